@@ -1,0 +1,1 @@
+"""Documents, corpora and the files that hold them."""

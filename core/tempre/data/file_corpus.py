@@ -1,0 +1,4 @@
+from tempre.data.corpus import Corpus
+
+
+class FileCorpus(Corpus): ...

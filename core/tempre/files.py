@@ -1,0 +1,85 @@
+"""Reading users' files, and writing ours so that they appear whole or not at all."""
+
+import json
+import os
+import sys
+import tempfile
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import platformdirs
+
+from tempre.errors import TempreError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def cache_folder() -> Path:
+    """Where downloads, encoder output and checkpoints go: `TEMPRE_CACHE` or the user's cache."""
+    return Path(os.environ.get("TEMPRE_CACHE") or platformdirs.user_cache_dir("tempre"))
+
+
+def read_text(path: PathLike) -> str:
+    """A UTF-8 file's text with its line ends as they are. `-` is standard input."""
+    try:
+        content = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise TempreError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
+    except OSError as error:
+        raise TempreError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise TempreError(f"{path} is not valid TOML: {error}.") from None
+
+
+def write_json(path: Path, content: Any) -> None:
+    with written_whole(path) as draft:
+        draft.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
+
+
+def read_versioned(path: Path, version: int) -> dict[str, Any]:
+    """A JSON file of ours, refused if a later release wrote it."""
+    try:
+        content: dict[str, Any] = json.loads(read_text(path))
+        newer = content["format"] > version
+    except (ValueError, KeyError, TypeError) as error:
+        raise TempreError(f"{path} is damaged ({error!r}). Restore it from a copy.") from None
+    if newer:
+        raise TempreError(
+            f"{path} has format {content['format']}, and this tempre reads up to {version}. "
+            "Upgrade tempre."
+        )
+    return content
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """Yield a scratch path. The file or folder made there replaces `path` if the block ends."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
+        draft = Path(scratch, "new")
+        yield draft
+        if draft.is_dir() and path.is_dir():
+            path.rename(Path(scratch, "old"))
+        draft.replace(path)
+
+
+def check_writable(path: Path) -> None:
+    """Fail now, and not after the work, if `path` cannot be made."""
+    parent = next(folder for folder in path.resolve().parents if folder.exists())
+    try:
+        tempfile.TemporaryFile(dir=parent).close()
+    except OSError as error:
+        raise TempreError(
+            f"Cannot write {path}, because of {parent}: {error.strerror}. Choose another place."
+        ) from None

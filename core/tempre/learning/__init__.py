@@ -1,0 +1,1 @@
+"""Scorers, their training and evaluation, and the runs that result."""

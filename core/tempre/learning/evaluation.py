@@ -1,0 +1,146 @@
+"""Scoring and decoding documents, and measuring the result against gold."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tempre.arrays import Floats, Ints
+from tempre.data.corpus import Dataset
+from tempre.data.documents import Document, Pair, both_ways
+from tempre.learning.calibration import Calibration, calibration_error
+from tempre.learning.metrics import label_scores, micro_scores
+from tempre.learning.scorer import Scorer, checked_scores
+from tempre.structured.problem import Status
+from tempre.temporal.awareness import awareness
+from tempre.temporal.inference import Decoded, Inference, Posed
+from tempre.temporal.schemes import CAUSAL, TEMPORAL, Scheme
+
+# Stage one's argmax, stage one decoded, and the final model decoded.
+STAGES = ("local", "decoded", "global")
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A document, and its problem. Under symmetry, the problem goes on to the reversed pairs."""
+
+    document: Document
+    posed: Posed
+
+    def pooled_scores(self) -> Floats:
+        """The document's pairs' scores (P, width), averaged over both directions if both exist."""
+        graph, count = self.posed.graph, len(self.document.pairs)
+        scores = self.posed.problem.scores
+        pooled = scores[:count].copy()
+        for kind in (TEMPORAL, CAUSAL) if graph.symmetric else ():
+            own, inverses = graph.variables(kind), graph.scheme.inverse_indices(kind)
+            own = own[own < count]
+            mirrored = scores[graph.reverses()[own]][:, inverses]
+            pooled[own, : len(inverses)] = (pooled[own, : len(inverses)] + mirrored) / 2
+        return pooled
+
+
+def score_documents(
+    scorer: Scorer, inference: Inference, documents: Sequence[Document], scheme: Scheme
+) -> list[Scored]:
+    asked = [both_ways(d, scheme) for d in documents] if inference.symmetric else documents
+    scores = checked_scores(scorer, asked, scheme)
+    return [
+        Scored(document, inference.pose(whole.pairs, own, scheme, whole))
+        for document, whole, own in zip(documents, asked, scores, strict=True)
+    ]
+
+
+class Evaluation:
+    """Stage one's and the final model's labels for some documents."""
+
+    def __init__(
+        self,
+        local: Scorer,
+        final: Scorer,
+        inference: Inference,
+        documents: Sequence[Document],
+        scheme: Scheme,
+    ) -> None:
+        self.documents, self.scheme = documents, scheme
+        self._temporal = np.array([p.kind == TEMPORAL for d in documents for p in d.pairs], bool)
+        self.gold = self._indices([p.label for d in documents for p in d.pairs_of()])
+        first = score_documents(local, inference, documents, scheme)
+        last = first if final is local else score_documents(final, inference, documents, scheme)
+        self.scored = dict(zip(STAGES, (first, first, last), strict=True))
+        self.results = {"local": [scored.posed.argmax() for scored in first]}
+        started = time.perf_counter()
+        self.results["global"] = [scored.posed.decode() for scored in last]
+        self.decode_seconds = time.perf_counter() - started
+        self.results["decoded"] = (
+            self.results["global"] if last is first else [each.posed.decode() for each in first]
+        )
+
+    def _indices(self, labels: Sequence[str | None]) -> Ints:
+        return np.array([self.scheme.labels().index(str(label)) for label in labels], dtype=int)
+
+    def temporal_scores(self) -> Floats:
+        """The final model's (temporal pairs, L)."""
+        scores = np.concatenate([scored.pooled_scores() for scored in self.scored["global"]])
+        return scores[self._temporal, : len(self.scheme.labels())]
+
+    def metrics(self, dataset: Dataset, calibration: Calibration) -> dict[str, dict[str, Any]]:
+        measured = {stage: self._measure(self.results[stage], dataset) for stage in STAGES}
+        scores = self.temporal_scores()
+        raw = calibration.model_copy(update={"temperature": 1.0})
+        measured["global"]["calibration_error"] = {
+            "raw": calibration_error(raw.probabilities(scores), self.gold),
+            "calibrated": calibration_error(calibration.probabilities(scores), self.gold),
+        }
+        return measured
+
+    def _measure(self, results: Sequence[Decoded], dataset: Dataset) -> dict[str, Any]:
+        answers = [
+            [replace(p, label=label) for p, label in zip(d.pairs, result.labels, strict=False)]
+            for d, result in zip(self.documents, results, strict=True)
+        ]
+        predicted = self._indices([p.label for own in answers for p in own if p.kind == TEMPORAL])
+        counting = replace(self.scheme, convention=dataset.scheme.convention)
+        measured: dict[str, Any] = {
+            **micro_scores(self.gold, predicted, counting),
+            "convention": counting.convention,
+            "pairs": len(self.gold),
+            "violations": sum(result.violations for result in results),
+            "unproven": sum(result.status is not Status.OPTIMAL for result in results),
+            **label_scores(self.gold, predicted, self.scheme),
+            **self._awareness(answers, dataset),
+        }
+        causal = [
+            pair == answer
+            for document, own in zip(self.documents, answers, strict=True)
+            for pair, answer in zip(document.pairs, own, strict=True)
+            if pair.kind == CAUSAL
+        ]
+        if causal:
+            measured["causal"] = {"accuracy": 100 * sum(causal) / len(causal), "pairs": len(causal)}
+        return measured
+
+    def _awareness(self, answers: Sequence[list[Pair]], dataset: Dataset) -> dict[str, Any]:
+        both = list(zip(self.documents, answers, strict=True))
+        scores = {"awareness": awareness([(d.pairs, own) for d, own in both], self.scheme)}
+        times = dataset.system_time_links
+        if all(document.id in times for document in self.documents):
+            linked = [([*d.pairs, *d.links], [*own, *times[d.id]]) for d, own in both]
+            scores["awareness_with_times"] = awareness(linked, self.scheme)
+        return scores
+
+    def predictions(self) -> Iterator[dict[str, Any]]:
+        """A score-file row for each pair: the final model's scores, gold and each stage's label."""
+        for index, document in enumerate(self.documents):
+            scores = self.scored["global"][index].pooled_scores().tolist()
+            for row, pair in enumerate(document.pairs):
+                yield {
+                    "doc": document.id,
+                    "source": pair.source,
+                    "target": pair.target,
+                    "scores": dict(zip(self.scheme.labels(pair.kind), scores[row], strict=False)),
+                    "gold": pair.label,
+                    **{stage: self.results[stage][index].labels[row] for stage in STAGES},
+                }

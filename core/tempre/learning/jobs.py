@@ -1,0 +1,167 @@
+"""A training job: everything resolved and checked, before any of the work."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tempre.data import overlap
+from tempre.data.corpus import Dataset
+from tempre.data.documents import Document, both_ways
+from tempre.data.loading import DEFAULT_DATA, Data, load_data
+from tempre.errors import TempreError
+from tempre.files import cache_folder
+from tempre.learning.neural import NeuralScorer
+from tempre.learning.options import TrainOptions
+from tempre.learning.run_format import Manifest, read_manifest
+from tempre.learning.runs import refuse_overlap
+from tempre.learning.scorer import Context, Scorer
+from tempre.plugins import registry
+from tempre.plugins.base import parse_options
+from tempre.plugins.settings import Settings, configured, section
+from tempre.structured.decoder import Decoder
+from tempre.temporal.inference import DEFAULT_CONSTRAINTS, DEFAULT_DECODER, Constraints, Inference
+
+DEFAULT_SCORER = "bert-bilstm"
+RECORDED_PACKAGES = ("tempre", "numpy", "scipy", "torch", "transformers", "scikit-learn", "spacy")
+
+
+def digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True, default=repr).encode()).hexdigest()[
+        :20
+    ]
+
+
+@dataclass(frozen=True)
+class Job:
+    scorer: Scorer
+    inference: Inference
+    dataset: Dataset
+    options: TrainOptions
+    seed: int
+    device: str
+
+    @classmethod
+    def plan(
+        cls,
+        scorer: str | Scorer = DEFAULT_SCORER,
+        decoder: str | Decoder = DEFAULT_DECODER,
+        constraints: Constraints = DEFAULT_CONSTRAINTS,
+        data: Data = DEFAULT_DATA,
+        seed: int = 0,
+        device: str = "auto",
+        settings: Settings | None = None,
+    ) -> "Job":
+        given = settings or {}
+        if not 0 <= seed < 2**32:
+            raise TempreError(f"The seed cannot be {seed}. Give one from 0 to 2**32 - 1.")
+        inference = Inference.build(decoder, constraints, given, ["scorer", "train", "data"])
+        # A slip in an option should not wait for a download.
+        unfitted = configured("scorer", scorer, section(given, "scorer"))
+        parse_options(TrainOptions, section(given, "train"), "train")
+        dataset = load_data(data, **section(given, "data"))
+        defaults = unfitted.defaults(dataset.name)
+        own = {**section(defaults, "scorer"), **unfitted.options.model_dump(exclude_unset=True)}
+        options = parse_options(TrainOptions, section({**defaults, **given}, "train"), "train")
+        job = cls(configured("scorer", unfitted, own), inference, dataset, options, seed, device)
+        job._check()
+        return job
+
+    def _check(self) -> None:
+        self.dataset.split("train")
+        every = [d.pairs for documents in self.dataset.splits.values() for d in documents]
+        self.inference.review(every, self.dataset.scheme)
+        if isinstance(self.scorer, NeuralScorer):
+            from tempre.learning.devices import resolve_device
+
+            resolve_device(self.device)
+        if self.parent:
+            name = registry.record_of("scorer", self.scorer).name
+            if not isinstance(self.scorer, NeuralScorer) or self.parent.scorer.name != name:
+                raise TempreError(
+                    f"train.start_from needs a run of the same neural scorer, but this is {name} "
+                    f"and {self.options.start_from} is a run of {self.parent.scorer.name}."
+                )
+            if not self.options.allow_overlap:
+                held_out = [*self.documents("dev"), *self.documents("test")]
+                refuse_overlap(held_out, self.parent.seen, "--set train.allow_overlap=true")
+        self.scorer.check()
+
+    @cached_property
+    def parent(self) -> Manifest | None:
+        return read_manifest(Path(self.options.start_from)) if self.options.start_from else None
+
+    def documents(self, split: str) -> list[Document]:
+        return [document for document in self.dataset.splits.get(split, ()) if document.pairs]
+
+    def _augmented(self, split: str) -> Sequence[Document]:
+        scheme = self.dataset.scheme
+        flip = self.options.flip and scheme.reversible
+        return [both_ways(d, scheme) if flip else d for d in self.documents(split)]
+
+    @cached_property
+    def context(self) -> Context:
+        return Context(
+            scheme=self.dataset.scheme,
+            train=self._augmented("train"),
+            dev=self._augmented("dev"),
+            seed=self.seed,
+            device=self.device,
+            training=self.options,
+            cache=cache_folder(),
+            checkpoint=cache_folder() / "checkpoints" / f"{self.stage_one_key}.safetensors",
+        )
+
+    @cached_property
+    def stage_one_key(self) -> str:
+        """Equal for jobs whose stage one is the same."""
+        scorer = registry.record_of("scorer", self.scorer).model_dump()
+        inputs = self.scorer.fingerprint()
+        parent = self.parent and self.parent.model_dump(mode="json")
+        stage = self.options.stage_one()
+        return digest([scorer, inputs, parent, self.dataset.digest, self.seed, stage, _packages()])
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for jobs whose result is the same."""
+        decoder = registry.record_of("decoder", self.inference.decoder).model_dump()
+        sets = [registry.record_of("constraints", s).model_dump() for s in self.inference.sets]
+        sets.sort(key=lambda record: record["name"])
+        return digest([self.stage_one_key, decoder, sets, self.options.model_dump()])
+
+    def manifest(self, **results: Any) -> Manifest:
+        train = self.documents("train")
+        gaps = [
+            abs(d.sentence_of(p.source) - d.sentence_of(p.target)) for d in train for p in d.pairs
+        ]
+        inherited = self.parent.seen if self.parent else []
+        own = overlap.sketches([*train, *self.documents("dev")])
+        return Manifest(
+            scorer=registry.record_of("scorer", self.scorer),
+            decoder=registry.record_of("decoder", self.inference.decoder),
+            constraints=[registry.record_of("constraints", s) for s in self.inference.sets],
+            data=self.dataset.source,
+            data_digest=self.dataset.digest,
+            scheme=self.dataset.scheme,
+            seed=self.seed,
+            train=self.options.model_dump(),
+            packages=_packages(),
+            kinds=sorted({pair.kind for document in train for pair in document.pairs}),
+            # Not the maximum, which a few wrong sentence breaks would decide.
+            sentence_window=int(np.quantile(gaps, 0.9, method="higher")),
+            seen=[*inherited, *(entry for entry in own if entry not in inherited)],
+            **results,
+        )
+
+
+def _packages() -> dict[str, str]:
+    found = (
+        (name, next(iter(metadata.distributions(name=name)), None)) for name in RECORDED_PACKAGES
+    )
+    return {name: package.version for name, package in found if package}

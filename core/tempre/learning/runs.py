@@ -1,0 +1,233 @@
+"""A trained model with its record: saving, loading, evaluating and calling it."""
+
+import json
+import logging
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tempre.data import overlap
+from tempre.data.corpus import Dataset
+from tempre.data.documents import Document
+from tempre.data.documents import both_ways as in_both_directions
+from tempre.data.loading import Data, load_data, reload_data
+from tempre.errors import TempreError, some_of
+from tempre.files import (
+    PathLike,
+    cache_folder,
+    read_text,
+    read_versioned,
+    write_json,
+    written_whole,
+)
+from tempre.learning import run_format
+from tempre.learning.calibration import Calibration
+from tempre.learning.evaluation import Evaluation
+from tempre.learning.run_format import DETECTOR, FORMAT, LOCAL_SCORER, SCORER, Manifest
+from tempre.learning.scorer import Context, Scorer
+from tempre.plugins import registry
+from tempre.plugins.settings import Settings, check_sections, constraint_choices, section
+from tempre.structured.decoder import Decoder
+from tempre.temporal.inference import Constraints, Inference
+from tempre.temporal.schemes import Scheme
+
+if TYPE_CHECKING:
+    from tempre.learning.detection import Detector
+
+log = logging.getLogger(__name__)
+
+
+class Run:
+    """What `train` returns and `load_run` reads. Weights are loaded when they are first needed."""
+
+    def __init__(
+        self,
+        manifest: Manifest,
+        metrics: dict[str, Any],
+        path: Path | None = None,
+        device: str = "auto",
+    ) -> None:
+        self._manifest, self._device = manifest, device
+        self._components: dict[str, Any] = {}
+        self._trained_with: Inference | None = None
+        self._dataset: Dataset | None = None
+        self._scorer_changes: Settings = {}
+        self.metrics = metrics
+        """As in metrics.json: figures by split, then by `local`, `decoded` and `global`."""
+        self.path = path
+        """The run's folder, once it has one."""
+
+    @property
+    def scheme(self) -> Scheme:
+        """The labels that the run predicts."""
+        return self._manifest.scheme
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """As in run.json: plugins, options, versions and the history of training."""
+        return self._manifest.model_dump(mode="json")
+
+    @property
+    def scorer(self) -> Scorer:
+        """The final model."""
+        scorer: Scorer = self._component(SCORER)
+        return scorer
+
+    @cached_property
+    def predictions(self) -> list[dict[str, Any]]:
+        """As in predictions.jsonl: a row for each test pair."""
+        path = Path(self.path or "", run_format.PREDICTIONS)
+        try:
+            return [json.loads(line) for line in read_text(path).split("\n") if line.strip()]
+        except json.JSONDecodeError as error:
+            raise TempreError(f"{path} is damaged ({error}). Restore it from a copy.") from None
+
+    def _component(self, name: str) -> Any:
+        folder = self._manifest.components.get(name)
+        if folder and self.path and folder not in self._components:
+            if name == DETECTOR:
+                from tempre.learning.detection import Detector
+
+                self._components[folder] = Detector.load(self.path / folder)
+            else:
+                self._components[folder] = self._load_scorer(self.path / folder)
+        return self._components.get(folder or "")
+
+    def _load_scorer(self, folder: Path) -> Scorer:
+        record = self._manifest.scorer
+        options = {**record.options, **self._scorer_changes}
+        scorer: Scorer = registry.restore("scorer", record.model_copy(update={"options": options}))
+        seed = self._manifest.seed
+        scorer.load(
+            folder,
+            Context(scheme=self.scheme, seed=seed, device=self._device, cache=cache_folder()),
+        )
+        return scorer
+
+    def _detector(self) -> "Detector | None":
+        detector: Detector | None = self._component(DETECTOR)
+        return detector
+
+    def _calibration(self) -> Calibration:
+        return Calibration(**self._manifest.calibration)
+
+    def _inference(
+        self,
+        decoder: str | Decoder | None,
+        constraints: Constraints | None,
+        settings: Settings,
+        other_sections: Sequence[str] = (),
+    ) -> Inference:
+        """The run's own decoder and sets, with their options, wherever no other is named."""
+        manifest, live = self._manifest, self._trained_with
+        if decoder is None:
+            decoder = live.decoder if live else registry.restore("decoder", manifest.decoder)
+        own = {record.name: index for index, record in enumerate(manifest.constraints)}
+        choices = list(own) if constraints is None else constraint_choices(constraints)
+        for place, choice in enumerate(choices):
+            if (index := own.get(choice)) is not None:
+                record = manifest.constraints[index]
+                choices[place] = (
+                    live.sets[index] if live else registry.restore("constraints", record)
+                )
+        return Inference.build(decoder, choices, settings, other_sections)
+
+    def _data(self, data: Data | None, settings: Settings) -> Dataset:
+        own = self._dataset or reload_data(self._manifest.data) if data is None else data
+        dataset = load_data(own, **section(settings, "data"))
+        if data is None and not section(settings, "data"):
+            self._dataset = dataset
+            if dataset.digest != self._manifest.data_digest:
+                log.warning("%s has changed since the run was trained.", dataset.name)
+        return dataset
+
+    def evaluate(
+        self,
+        data: Data | None = None,
+        *,
+        decoder: str | Decoder | None = None,
+        constraints: Constraints | None = None,
+        settings: Settings | None = None,
+        split: str = "test",
+        both_ways: bool = False,
+        allow_overlap: bool = False,
+    ) -> dict[str, dict[str, Any]]:
+        """Figures for `local`, `decoded` and `global`, by default as the run was trained.
+
+        `both_ways` also counts each pair reversed. Documents that the run was trained or tuned on
+        are refused, unless `allow_overlap` is set.
+        """
+        inference = self._inference(decoder, constraints, settings or {}, ["data"])
+        dataset = self._data(data, settings or {})
+        documents = self._answerable(dataset, split)
+        if not allow_overlap:
+            refuse_overlap(documents, self._manifest.seen, "--allow-overlap")
+        if both_ways:
+            documents = [in_both_directions(document, self.scheme) for document in documents]
+        inference.review([document.pairs for document in documents], self.scheme)
+        if dataset.notice:
+            log.warning("%s", dataset.notice)
+        local = self._component(LOCAL_SCORER)
+        evaluation = Evaluation(local, self.scorer, inference, documents, self.scheme)
+        return evaluation.metrics(dataset, self._calibration())
+
+    def _answerable(self, dataset: Dataset, split: str) -> Sequence[Document]:
+        theirs, own = dataset.scheme, self.scheme
+        documents = dataset.split(split)
+        used = {pair.label for document in documents for pair in document.pairs_of()}
+        meanings = dict(zip(own.labels(), own.entailments().tolist(), strict=True))
+        foreign = [
+            label
+            for label, meaning in zip(theirs.labels(), theirs.entailments().tolist(), strict=True)
+            if label in used and meanings.get(label) != meaning
+        ]
+        if foreign:
+            raise TempreError(
+                f"{dataset.name} has the scheme {theirs.name} and the run has {own.name}, in which "
+                f"{', '.join(foreign)} are absent or mean something else. Choose data with the "
+                "run's labels, or train on this data with --set train.start_from=RUN."
+            )
+        kinds = self._manifest.kinds
+        if skipped := sum(pair.kind not in kinds for d in documents for pair in d.pairs):
+            log.warning("Leaving out %d pairs of a kind that the run never learnt.", skipped)
+        return [d.with_pairs(pair for pair in d.pairs if pair.kind in kinds) for d in documents]
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write the run's folder, whole or not at all."""
+        path = Path(path)
+        run_format.check_destination(path, overwrite)
+        with written_whole(path) as draft:
+            draft.mkdir()
+            for name, folder in self._manifest.components.items():
+                if not (draft / folder).exists():
+                    (draft / folder).mkdir()
+                    self._component(name).save(draft / folder)
+            rows = "".join(json.dumps(row) + "\n" for row in self.predictions)
+            (draft / run_format.PREDICTIONS).write_text(rows, encoding="utf-8")
+            write_json(draft / run_format.METRICS, {"format": FORMAT, **self.metrics})
+            write_json(draft / run_format.MANIFEST, self.record)
+        self.path = path
+
+
+def load_run(path: PathLike, *, device: str = "auto", settings: Settings | None = None) -> Run:
+    """A saved run. `settings` may change `scorer.` options, such as the path of a moved encoder."""
+    folder = Path(path)
+    manifest = run_format.read_manifest(folder)
+    metrics = read_versioned(folder / run_format.METRICS, FORMAT)
+    del metrics["format"]
+    run = Run(manifest, metrics, folder, device)
+    check_sections(settings or {}, ["scorer"])
+    run._scorer_changes = section(settings or {}, "scorer")
+    return run
+
+
+def refuse_overlap(
+    documents: Sequence[Document], seen: Sequence[tuple[str, Sequence[int]]], switch: str
+) -> None:
+    if repeated := overlap.overlapping(documents, seen):
+        raise TempreError(
+            f"The run was trained or tuned on {len(repeated)} of these {len(documents)} documents, "
+            f"or on near-duplicates ({some_of(repeated)}), so scores would flatter it. "
+            f"Choose other data, or pass {switch}."
+        )

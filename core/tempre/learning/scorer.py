@@ -1,0 +1,112 @@
+"""The Scorer interface, and the checks on what a scorer returns."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from tqdm import tqdm
+
+from tempre.arrays import Floats
+from tempre.data.documents import Document, Pair
+from tempre.errors import TempreError
+from tempre.learning.options import TrainOptions
+from tempre.plugins.base import Plugin
+from tempre.plugins.registry import record_of
+from tempre.temporal.inference import score_width
+from tempre.temporal.schemes import KINDS, Scheme
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """What a scorer is given to fit or load. When loading, `train` and `dev` are empty.
+
+    `device` is a torch device, or `auto`. `cache` is a folder for work that other runs can reuse,
+    or None if nothing should be kept. `checkpoint` is a file name that only this same job gets.
+    """
+
+    scheme: Scheme
+    train: Sequence[Document] = ()
+    dev: Sequence[Document] = ()
+    seed: int = 0
+    device: str = "auto"
+    training: TrainOptions = field(default_factory=TrainOptions)
+    cache: Path | None = None
+    checkpoint: Path | None = None
+
+    def progress(self, items: Iterable[Item], label: str) -> Iterable[Item]:
+        """The items, behind a progress bar if standard error is a terminal."""
+        return tqdm(items, desc=label, leave=False, disable=None, delay=0.5)
+
+
+class Scorer(Plugin):
+    """Scores each label of each pair, locally."""
+
+    @classmethod
+    def defaults(cls, corpus: str) -> Mapping[str, Any]:
+        """Settings that suit the named corpus, such as `{"train.epochs": 5}`. A user's win."""
+        return {}
+
+    @abstractmethod
+    def fit(self, context: Context) -> None:
+        """Learn from `context.train`, choosing on `context.dev`. The seed decides all chance."""
+
+    @abstractmethod
+    def score(self, documents: Sequence[Document], kind: str) -> ArrayLike:
+        """Scores (P, L), best as probabilities: a row for each pair of each document, in order.
+
+        The documents hold only pairs of this kind, and the columns are `scheme.labels(kind)`.
+        """
+
+    @abstractmethod
+    def save(self, folder: Path) -> None:
+        """Write what was learnt into an empty folder, in formats that cannot run code."""
+
+    @abstractmethod
+    def load(self, folder: Path, context: Context) -> None:
+        """Read back what `save` wrote. The options are already restored."""
+
+    def fingerprint(self) -> str:
+        """Identifies inputs beyond the options, such as a file's content, so that saved work is
+        not reused after they change."""
+        return ""
+
+    def token_vectors(self, documents: Sequence[Document]) -> Sequence[Floats] | None:
+        """Each document's (tokens, D) vectors, if there is an encoder, for event detection."""
+        return None
+
+
+def checked_scores(scorer: Scorer, documents: Sequence[Document], scheme: Scheme) -> list[Floats]:
+    """Each document's scores (P, width). The scorer never sees the gold labels."""
+    kinds = np.array([pair.kind for document in documents for pair in document.pairs])
+    scores = np.zeros((len(kinds), score_width(scheme)))
+    for kind in KINDS:
+        rows, width = np.flatnonzero(kinds == kind), len(scheme.labels(kind))
+        if not len(rows):
+            continue
+        asked = [
+            document.with_pairs(Pair(pair.source, pair.target, None, kind) for pair in pairs)
+            for document in documents
+            if (pairs := document.pairs_of(kind))
+        ]
+        given = np.asarray(scorer.score(asked, kind))
+        if given.shape != (len(rows), width):
+            raise faulty(scorer, f"returned shape {given.shape} for {kind} {(len(rows), width)}")
+        if given.dtype.kind not in "fiub" or not np.isfinite(given).all():
+            raise faulty(scorer, "returned NaN or infinite scores")
+        scores[rows, :width] = given
+    return by_document(scores, documents)
+
+
+def by_document(scores: Floats, documents: Sequence[Document]) -> list[Floats]:
+    return np.split(scores, np.cumsum([len(d.pairs) for d in documents], dtype=int))[:-1]
+
+
+def faulty(scorer: Scorer, fault: str) -> TempreError:
+    record = record_of("scorer", scorer)
+    return TempreError(f"The scorer {record} {fault}. Check its options, or repair it.")

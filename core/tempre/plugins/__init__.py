@@ -1,0 +1,1 @@
+"""What all plugins share: options, discovery and settings."""

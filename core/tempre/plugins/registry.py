@@ -1,0 +1,119 @@
+"""Finding and loading plugins by name, through entry points."""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib import metadata
+from typing import Any, Literal, TypeAlias
+
+import pydantic
+from stevedore import DriverManager
+
+import tempre
+from tempre.errors import TempreError, unknown
+from tempre.plugins.base import Plugin, parse_options
+
+Kind: TypeAlias = Literal["scorer", "decoder", "constraints", "corpus"]
+
+GROUPS: Mapping[Kind, str] = {
+    "scorer": "tempre.scorers",
+    "decoder": "tempre.decoders",
+    "constraints": "tempre.constraints",
+    "corpus": "tempre.corpora",
+}
+BASES: Mapping[Kind, str] = {
+    "scorer": "Scorer",
+    "decoder": "Decoder",
+    "constraints": "ConstraintSet",
+    "corpus": "Corpus",
+}
+
+
+class PluginRecord(pydantic.BaseModel):
+    """What a run remembers of a plugin. An unregistered one has no package."""
+
+    name: str
+    package: str | None
+    version: str | None
+    options: dict[str, Any]
+
+    def __str__(self) -> str:
+        return f"{self.name!r}" + (f" of the package {self.package}" if self.package else "")
+
+
+@cache
+def entry_points(kind: Kind) -> tuple[metadata.EntryPoint, ...]:
+    """Read from the packages' metadata, since stevedore's cache drops the package."""
+    return tuple(sorted(metadata.entry_points(group=GROUPS[kind]), key=lambda point: point.name))
+
+
+def names(kind: Kind) -> list[str]:
+    return sorted({point.name for point in entry_points(kind)})
+
+
+def package_of(point: metadata.EntryPoint) -> str:
+    return point.dist.name if point.dist else point.module
+
+
+@cache
+def plugin_class(kind: Kind, name: str) -> type[Any]:
+    points = [point for point in entry_points(kind) if point.name == name]
+    if not points:
+        raise unknown("constraint set" if kind == "constraints" else kind, name, names(kind))
+    packages = " and ".join(map(package_of, points))
+    if len(points) > 1:
+        raise TempreError(
+            f"The {kind} plugin {name!r} is registered twice, by {packages}. Uninstall one."
+        )
+    culprit = f"The {kind} plugin {name!r} of the package {packages}"
+    try:
+        # Unlike stevedore's other managers, this one raises, and imports only the name asked for.
+        found: Any = DriverManager(GROUPS[kind], name).driver
+    except Exception as error:
+        raise TempreError(
+            f"{culprit} failed to import ({type(error).__name__}: {error}). "
+            "Install what it lacks, or repair or reinstall the package."
+        ) from error
+    if not (isinstance(found, type) and issubclass(found, getattr(tempre, BASES[kind]))):
+        raise TempreError(f"{culprit} must be a subclass of tempre.{BASES[kind]}.")
+    if missing := sorted(getattr(found, "__abstractmethods__", ())):
+        raise TempreError(f"{culprit} must define {', '.join(missing)}.")
+    return found
+
+
+def load_plugin(kind: Kind, name: str, /, **options: Any) -> Any:
+    """The installed plugin of this kind (scorer, decoder, constraints, corpus) and name."""
+    if kind not in GROUPS:
+        raise unknown("kind of plugin", kind, GROUPS)
+    found = plugin_class(kind, name)
+    section = {"constraints": name, "corpus": "data"}.get(kind, kind)
+    parse_options(found.Options, options, section)  # So that errors name the key as it is typed.
+    return found(**options)
+
+
+def record_of(kind: Kind, plugin: Plugin) -> PluginRecord:
+    own = type(plugin)
+    options = plugin.options.model_dump(mode="json")
+    for point in entry_points(kind):
+        # A package may register a class that it imports from one of its submodules.
+        related = own.__module__.startswith(point.module) and point.attr == own.__qualname__
+        if related and point.dist and point.load() is own:
+            package, version = point.dist.name, point.dist.version
+            return PluginRecord(name=point.name, package=package, version=version, options=options)
+    return PluginRecord(name=own.__qualname__, package=None, version=None, options=options)
+
+
+def require(kind: Kind, record: PluginRecord) -> None:
+    if record.name not in names(kind):
+        fix = (
+            f"Install the package {record.package} (the run used version {record.version})."
+            if record.package
+            else "It was never registered: add an entry point of that name to a package."
+        )
+        raise TempreError(
+            f"The run needs the {kind} plugin {record.name!r}, which is absent. {fix}"
+        )
+
+
+def restore(kind: Kind, record: PluginRecord) -> Any:
+    require(kind, record)
+    return load_plugin(kind, record.name, **record.options)

@@ -1,0 +1,1 @@
+"""Decoding for any structured task: nothing here knows of time."""

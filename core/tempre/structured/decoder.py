@@ -1,0 +1,27 @@
+"""The Decoder interface."""
+
+from abc import abstractmethod
+from collections import Counter
+from functools import cached_property
+
+from pydantic import PositiveFloat
+
+from tempre.plugins import base
+from tempre.structured.problem import Problem, Solution
+
+
+class Decoder(base.Plugin):
+    """Finds a good labelling that satisfies a problem's constraints."""
+
+    class Options(base.Options):
+        time_limit: PositiveFloat = 60.0
+        """Seconds of search for one problem, which is one document."""
+
+    @abstractmethod
+    def decode(self, problem: Problem) -> Solution:
+        """Label the problem. The status must claim no more than is known."""
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """Tallies of anything that a run should record, such as fallbacks to another solver."""
+        return Counter()

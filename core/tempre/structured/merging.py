@@ -1,0 +1,77 @@
+"""Merging variables whose labels are tied one-to-one, as a pair's and its reverse's are."""
+
+import numpy as np
+
+from tempre.arrays import Bools, Floats, Ints
+from tempre.structured.constraints import Constraint, LinearRows, Table, join_rows
+from tempre.structured.problem import Problem
+
+
+class Merged:
+    """A problem of V variables, seen as one of M <= V.
+
+    Variable v has label `label_maps[v, l]` when merged variable `owners[v]` has label l.
+    `regrets` (M, L) is the score lost against the best label, rescaled, and is infinite for a
+    label that is not allowed. `constraints` are those left, still over the original variables.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        count, self.width = problem.scores.shape
+        leaders = np.arange(count)
+        self.label_maps: Ints = np.tile(np.arange(self.width), (count, 1))
+        self.constraints: list[Constraint] = []
+        regrets = _regrets(problem)
+        tied = np.zeros(count, dtype=bool)
+        for constraint in problem.constraints:
+            if not (isinstance(constraint, Table) and self._is_tie(constraint.allowed)):
+                self.constraints.append(constraint)
+                continue
+            # A variable joins one tie. Any further ties stay tables, which is as exact.
+            busy = tied | (np.bincount(constraint.variables.ravel(), minlength=count) > 1)
+            free = ~(busy[constraint.variables[:, 0]] | busy[constraint.variables[:, 1]])
+            leader, follower = constraint.variables[free].T
+            size = len(constraint.allowed)
+            mapping = np.r_[constraint.allowed.argmax(axis=1), size : self.width]
+            leaders[follower] = leader
+            self.label_maps[follower] = mapping
+            regrets[leader] += regrets[follower][:, mapping]
+            tied[leader] = tied[follower] = True
+            if not free.all():
+                self.constraints.append(Table(constraint.variables[~free], constraint.allowed))
+        kept = leaders == np.arange(count)
+        self.owners: Ints = (np.cumsum(kept) - 1)[leaders]
+        regrets = regrets[kept]
+        self.best: Ints = regrets.argmin(axis=1)
+        least = regrets[np.arange(len(regrets)), self.best]
+        self.has_labels = bool(np.isfinite(least).all())
+        self.regrets: Floats = regrets - least[:, None] if self.has_labels else regrets
+
+    def _is_tie(self, allowed: Bools) -> bool:
+        return (
+            allowed.ndim == 2
+            and allowed.shape[0] == allowed.shape[1] <= self.width
+            and bool((allowed.sum(axis=0) == 1).all() and (allowed.sum(axis=1) == 1).all())
+        )
+
+    def expand(self, choice: Ints) -> Ints:
+        """Merged labels (M,) as the original variables' labels (V,)."""
+        return self.label_maps[np.arange(len(self.owners)), choice[self.owners]]
+
+    def broken(self, choice: Ints) -> LinearRows:
+        """The rows that merged labels (M,) break, over the merged variables."""
+        labels = self.expand(choice)
+        found = [rows for c in self.constraints if len(rows := c.broken(labels))]
+        if not found:
+            return LinearRows.none()
+        rows = join_rows(found, self.width)
+        terms = np.arange(len(rows.rows))[:, None]
+        weights = rows.weights[terms, self.label_maps[rows.variables]]
+        return LinearRows(rows.rows, self.owners[rows.variables], weights, rows.upper)
+
+
+def _regrets(problem: Problem) -> Floats:
+    # Scaling by a power of two is exact, and keeps differences of huge scores finite.
+    _, exponent = np.frexp(np.abs(problem.scores).max(initial=0.0))
+    scaled = np.ldexp(problem.scores, -exponent)
+    best = scaled[np.arange(len(scaled)), problem.argmax()]
+    return np.where(problem.allowed, best[:, None] - scaled, np.inf)

@@ -1,0 +1,1 @@
+"""Temporal labels, their logic, and their translation into structured problems."""

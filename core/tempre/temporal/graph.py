@@ -1,0 +1,144 @@
+"""A document's pairs as variables, and the ConstraintSet interface."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tempre.arrays import Ints, ranges
+from tempre.data.documents import Document, Pair
+from tempre.errors import TempreError
+from tempre.plugins.base import Plugin
+from tempre.structured.constraints import Constraint
+from tempre.temporal.schemes import KINDS, TEMPORAL, Scheme
+
+MOST_PAIRS = 250_000
+MOST_CHAINS = 20_000_000
+
+
+def check_pair_count(count: int) -> None:
+    if count > MOST_PAIRS:
+        raise TempreError(
+            f"A document has {count:,} pairs, and the limit is {MOST_PAIRS:,}. Split it."
+        )
+
+
+class PairGraph:
+    """The variables of one document: variable v is the pair (`sources[v]`, `targets[v]`).
+
+    `sources` and `targets` (V,) index `events`, a list of ids. The first `listed` variables are the
+    pairs that were given, and the rest are implied. If `symmetric`, every pair has a reverse with
+    the inverse label. `document` is None when only scores were given.
+    """
+
+    def __init__(
+        self,
+        pairs: Sequence[Pair],
+        scheme: Scheme,
+        document: Document | None = None,
+        *,
+        symmetric: bool = False,
+        implied: Sequence[Pair] = (),
+    ) -> None:
+        check_pair_count(len(pairs) + len(implied))
+        self.scheme, self.document, self.symmetric = scheme, document, symmetric
+        self.listed = len(pairs)
+        if implied:
+            given = {pair.key for pair in pairs}
+            extra = {pair.key: pair for pair in implied if pair.key not in given}
+            pairs = [*pairs, *(extra[key] for key in sorted(extra))]
+        numbers: dict[str, int] = {}
+        number = numbers.setdefault
+        self.sources: Ints = np.array([number(p.source, len(numbers)) for p in pairs], np.intp)
+        self.targets: Ints = np.array([number(p.target, len(numbers)) for p in pairs], np.intp)
+        self._causal = np.array([pair.kind != TEMPORAL for pair in pairs], dtype=bool)
+        self.events = list(numbers)
+        self._index()
+        self._refuse_repeats(pairs)
+        if symmetric and (lone := self.reverses() < 0).any():
+            self.sources, self.targets = (
+                np.concatenate([self.sources, self.targets[lone]]),
+                np.concatenate([self.targets, self.sources[lone]]),
+            )
+            self._causal = np.concatenate([self._causal, self._causal[lone]])
+            self._index()
+
+    def _key(self, causal: ArrayLike, sources: ArrayLike, targets: ArrayLike) -> Ints:
+        count = len(self.events)
+        key: Ints = (np.multiply(causal, count) + sources) * count + targets
+        return key
+
+    def _index(self) -> None:
+        keys = self._key(self._causal, self.sources, self.targets)
+        self._order = np.argsort(keys)
+        self._keys = keys[self._order]
+
+    def _refuse_repeats(self, pairs: Sequence[Pair]) -> None:
+        for index in np.flatnonzero(self.sources == self.targets):
+            raise TempreError(f"{pairs[index].source} is paired with itself. Remove that pair.")
+        for index in self._order[1:][self._keys[1:] == self._keys[:-1]]:
+            kind, source, target = pairs[index].key
+            raise TempreError(f"The {kind} pair ({source}, {target}) is listed twice. Keep one.")
+
+    def _find(self, keys: Ints) -> Ints:
+        if not len(self._keys):
+            return np.full(np.shape(keys), -1)
+        places = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
+        return np.where(self._keys[places] == keys, self._order[places], -1)
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def variables(self, kind: str = TEMPORAL) -> Ints:
+        """The variables (N,) of a kind, `temporal` or `causal`."""
+        return np.flatnonzero(self._causal == KINDS.index(kind))
+
+    def find(self, sources: ArrayLike, targets: ArrayLike, kind: str = TEMPORAL) -> Ints:
+        """The variable of each pair of event indices (N,), or -1 where there is none."""
+        return self._find(self._key(KINDS.index(kind), sources, targets))
+
+    def reverses(self) -> Ints:
+        """The variable of each variable's reversed pair (V,), or -1 where there is none."""
+        return self._find(self._key(self._causal, self.targets, self.sources))
+
+    def triangles(self) -> Ints:
+        """The temporal variables (T, 3) of the pairs (i, j), (j, k), (i, k).
+
+        A symmetric graph lists three events once, and any other in each order that it has.
+        """
+        edges = self._order[~self._causal[self._order]]
+        if self.symmetric:
+            edges = edges[self.sources[edges] < self.targets[edges]]
+        sources, targets = self.sources[edges], self.targets[edges]
+        degrees = np.bincount(sources, minlength=len(self.events))
+        onward = degrees[targets]
+        if (chains := int(onward.sum())) > MOST_CHAINS:
+            raise TempreError(
+                f"A document has {chains:,} chains of two pairs, and the limit is "
+                f"{MOST_CHAINS:,}. Split it, or list fewer pairs."
+            )
+        second = ranges((np.cumsum(degrees) - degrees)[targets], onward)
+        third = self._find(np.repeat(sources * len(self.events), onward) + targets[second])
+        closed = third >= 0
+        columns = [np.repeat(edges, onward)[closed], edges[second[closed]], third[closed]]
+        return np.array(columns).T
+
+
+class ConstraintSet(Plugin):
+    """Says what a consistent labelling of a document is, without knowing any solver."""
+
+    symmetric: ClassVar[bool] = False
+    """Whether this set ties each pair to its reverse. If so, the graph has every reverse."""
+
+    def implied_pairs(self, graph: PairGraph) -> Iterable[Pair]:
+        """Pairs to add, without scores. Every set is asked before any states its constraints."""
+        return ()
+
+    @abstractmethod
+    def constraints(self, graph: PairGraph) -> Iterable[Constraint]:
+        """The constraints over the graph's variables."""
+
+    def review(self, documents: Sequence[Sequence[Pair]], scheme: Scheme) -> None:
+        """Look at each document's pairs before a job: raise if they cannot work, or log why not."""

@@ -1,0 +1,1 @@
+"""The paper's scorer: fixed word vectors under a BiLSTM."""
