@@ -6,6 +6,7 @@ from .data.documents import Pair as Pair
 from .data.loading import load_data as load_data
 from .data.overlap import split_documents as split_documents
 from .data.timeml import read_timeml as read_timeml
+from .data.timeml_scoring import score_timeml as score_timeml
 from .errors import TempreError as TempreError
 from .files import cache_folder as cache_folder
 from .files import written_whole as written_whole
@@ -41,3 +42,4 @@ from .temporal.schemes import INTERVALS as INTERVALS
 from .temporal.schemes import START_POINTS as START_POINTS
 from .temporal.schemes import TIMEML as TIMEML
 from .temporal.schemes import Scheme as Scheme
+from .temporal.score_files import decode_file as decode_file

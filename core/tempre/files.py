@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import sys
 import tempfile
 import tomllib
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -22,16 +24,44 @@ def cache_folder() -> Path:
     return Path(os.environ.get("TEMPRE_CACHE") or platformdirs.user_cache_dir("tempre"))
 
 
-def read_text(path: PathLike) -> str:
+def read_text(path: PathLike, most_bytes: int = 500_000_000) -> str:
     """A UTF-8 file's text with its line ends as they are. `-` is standard input."""
     try:
-        content = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+        with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as file:
+            content = file.read(most_bytes + 1)
+        if len(content) > most_bytes:
+            raise TempreError(f"{path} is over the limit of {most_bytes:,} bytes. Split it.")
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise TempreError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
     except OSError as error:
         raise TempreError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def read_json_lines(path: PathLike) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object, with its line number. Blank lines are skipped."""
+    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), start=1):
+        if not line.strip():
+            continue
+        try:
+            row = json.loads(line, object_pairs_hook=_without_repeats)
+        except (ValueError, RecursionError) as error:
+            cause = f"{error.msg} at column {error.colno}" if hasattr(error, "colno") else error
+            raise TempreError(
+                f"{path}, line {number}: not valid JSON ({cause}). Write one object a line."
+            ) from None
+        if not isinstance(row, dict):
+            raise TempreError(f"{path}, line {number}: not a JSON object. Write one object a line.")
+        yield number, row
+
+
+def _without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(items)
+    if len(found) < len(items):
+        [(key, _)] = Counter(key for key, _ in items).most_common(1)
+        raise ValueError(f"the key {key!r} is given twice")
+    return found
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from tempre.data.documents import Document, Pair
 from tempre.errors import TempreError, unknown
@@ -81,9 +81,9 @@ class Dataset:
             )
         return self.splits[name]
 
-    def stats(self) -> dict[str, dict[str, object]]:
+    def stats(self) -> dict[str, dict[str, Any]]:
         """For each split: documents, events, temporal pairs, causal pairs and label counts."""
-        stats: dict[str, dict[str, object]] = {}
+        stats: dict[str, dict[str, Any]] = {}
         for split, documents in self.splits.items():
             labels = [pair.label for document in documents for pair in document.pairs_of()]
             stats[split] = {

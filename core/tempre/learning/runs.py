@@ -16,7 +16,7 @@ from tempre.errors import TempreError, some_of
 from tempre.files import (
     PathLike,
     cache_folder,
-    read_text,
+    read_json_lines,
     read_versioned,
     write_json,
     written_whole,
@@ -77,11 +77,7 @@ class Run:
     @cached_property
     def predictions(self) -> list[dict[str, Any]]:
         """As in predictions.jsonl: a row for each test pair."""
-        path = Path(self.path or "", run_format.PREDICTIONS)
-        try:
-            return [json.loads(line) for line in read_text(path).split("\n") if line.strip()]
-        except json.JSONDecodeError as error:
-            raise TempreError(f"{path} is damaged ({error}). Restore it from a copy.") from None
+        return [row for _, row in read_json_lines(Path(self.path or "", run_format.PREDICTIONS))]
 
     def _component(self, name: str) -> Any:
         folder = self._manifest.components.get(name)

@@ -39,7 +39,7 @@ def parse_options(model: type[SomeOptions], values: Mapping[str, Any], section: 
         raise TempreError(f"Option {key} cannot be {first['input']!r}: {first['msg']}.") from None
 
 
-class Plugin(ABC):  # noqa: B024 (the four interfaces add the abstract methods)
+class Plugin(ABC):
     """A configured plugin. The first line of a subclass's docstring is its summary.
 
     A subclass declares its options in a nested class `Options`, and reads them as `self.options`.

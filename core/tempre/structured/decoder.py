@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections import Counter
 from functools import cached_property
+from typing import ClassVar
 
 from pydantic import PositiveFloat
 
@@ -16,6 +17,9 @@ class Decoder(base.Plugin):
     class Options(base.Options):
         time_limit: PositiveFloat = 60.0
         """Seconds of search for one problem, which is one document."""
+
+    enforces_constraints: ClassVar[bool] = True
+    """False for a baseline whose labels are wanted even where they break constraints."""
 
     @abstractmethod
     def decode(self, problem: Problem) -> Solution:

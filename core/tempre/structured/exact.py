@@ -11,12 +11,12 @@ from scipy.sparse.csgraph import connected_components
 
 from tempre.arrays import Ints
 from tempre.errors import TempreError
-from tempre.structured.constraints import LinearRows, join_rows, select_rows
+from tempre.structured.constraints import TOLERANCE, LinearRows, join_rows, select_rows
 from tempre.structured.decoder import Decoder
-from tempre.structured.repair import repair
 from tempre.structured.merging import Merged
 from tempre.structured.problem import Problem, Solution, Status
 from tempre.structured.program import LARGEST_COST, Program, formulate
+from tempre.structured.repair import repair
 
 # Below this many terms, starting the solver costs more than solving, so parts go in together.
 BATCH_TERMS = 300
@@ -61,7 +61,10 @@ class ExactDecoder(Decoder):
         regrets = merged.regrets
         while (seconds := deadline - time.monotonic()) > 0:
             program, variables, labels = formulate(rows, regrets, merged.best)
-            if not len(variables):
+            # Such a row never reaches a solver, as not every one takes a row without terms.
+            if (program.upper[np.diff(program.matrix.indptr) == 0] < -TOLERANCE).any() or not len(
+                variables
+            ):
                 return Status.INFEASIBLE
             status, values = self.solve(program, seconds)
             if not Status(status).consistent:

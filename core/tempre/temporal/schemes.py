@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations, product
 from typing import Literal
 
@@ -28,6 +28,7 @@ _COMPARISONS = {
 _SYNONYMS = {"EQUAL": "SIMULTANEOUS", "EQUALS": "SIMULTANEOUS"}
 
 
+@lru_cache(maxsize=256)
 def spelled(label: str) -> str:
     """A label as tempre spells it: `is included` is IS_INCLUDED, and `equal` SIMULTANEOUS."""
     plain = re.sub(r"[\s-]+", "_", label.strip().upper())

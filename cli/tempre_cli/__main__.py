@@ -1,0 +1,3 @@
+from tempre_cli.main import main
+
+main(prog_name="tempre")

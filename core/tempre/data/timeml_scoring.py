@@ -1,0 +1,63 @@
+"""The awareness score of one set of TimeML files against another."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from tempre.data.documents import Document, Pair
+from tempre.data.timeml import read_timeml, timeml_files
+from tempre.errors import TempreError, some_of
+from tempre.files import PathLike
+from tempre.temporal.awareness import awareness
+from tempre.temporal.schemes import TIMEML, parse_label
+
+log = logging.getLogger(__name__)
+
+# What TimeML corpora write where no relation is claimed.
+NO_CLAIM = ("NONE", "UNKNOWN")
+
+
+def score_timeml(gold: PathLike, system: PathLike) -> dict[str, float]:
+    """Awareness precision, recall and F1 of two files, or two folders matched by file name.
+
+    Events are matched by `eid` and times by `tid`. A gold file without a system file is all missed.
+    """
+    gold_files, system_files = (_by_name(Path(path)) for path in (gold, system))
+    if Path(gold).is_file() and Path(system).is_file():
+        system_files = dict.fromkeys(gold_files, Path(system))
+    if not gold_files.keys() & system_files.keys():
+        raise TempreError(f"No file in {system} has the name of one in {gold}. Name them alike.")
+    if missing := [name for name in gold_files if name not in system_files]:
+        log.warning("These have no system file, and count as missed: %s.", some_of(missing))
+    if extra := [name for name in system_files if name not in gold_files]:
+        log.warning("These have no gold file, and are not scored: %s.", some_of(extra))
+    return awareness(
+        (_links(path), _links(system_files[name]) if name in system_files else [])
+        for name, path in gold_files.items()
+    )
+
+
+def _by_name(path: Path) -> dict[str, Path]:
+    if not path.exists():
+        raise TempreError(f"{path} does not exist. Give a TimeML file or a folder of them.")
+    files = timeml_files(path)
+    if not files:
+        raise TempreError(f"{path} holds no .tml or .xml file. Give the folder that does.")
+    named = {file.stem: file for file in files}
+    if twins := [file.name for file in files if named[file.stem] != file]:
+        raise TempreError(f"In {path}, {twins[0]} shares its name with another file. Keep one.")
+    return named
+
+
+def _links(path: Path) -> Sequence[Pair]:
+    document: Document = read_timeml(path)
+    known = {mention.id for mention in (*document.events, *document.times)}
+    links = [link for link in document.links if link.label not in NO_CLAIM]
+    for label in {str(link.label) for link in links}:
+        try:
+            parse_label(label, TIMEML.labels())
+        except TempreError as error:
+            raise TempreError(f"{path}: {error}") from None
+    if absent := {end for link in links for end in (link.source, link.target)} - known:
+        log.warning("%s: links name %s, which the file lacks.", path, some_of(sorted(absent)))
+    return links

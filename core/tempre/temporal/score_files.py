@@ -1,0 +1,219 @@
+"""Score files: reading them, and decoding them a document at a time."""
+
+import logging
+import sys
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tempre.arrays import Bools, Floats
+from tempre.data.documents import Pair
+from tempre.errors import TempreError
+from tempre.files import PathLike, read_json_lines
+from tempre.plugins.settings import Settings
+from tempre.structured.decoder import Decoder
+from tempre.temporal.graph import check_pair_count
+from tempre.temporal.inference import (
+    DEFAULT_CONSTRAINTS,
+    DEFAULT_DECODER,
+    Constraints,
+    Decoded,
+    Inference,
+    PinConflict,
+    score_width,
+)
+from tempre.temporal.scheme_choice import choose_scheme
+from tempre.temporal.schemes import (
+    CAUSAL,
+    CAUSAL_INVERSES,
+    TEMPORAL,
+    Scheme,
+    parse_label,
+    spelled,
+)
+
+log = logging.getLogger(__name__)
+
+LARGEST = sys.float_info.max
+
+
+@dataclass
+class ScoredDocument:
+    """One document's rows, wherever they stand in the file."""
+
+    lines: dict[tuple[str, str, str], int] = field(default_factory=dict)
+    rows: list[dict[str, Any]] = field(default_factory=list)
+    pairs: list[Pair] = field(default_factory=list)
+    scores: list[dict[str, float]] = field(default_factory=list)
+    pins: dict[int, str] = field(default_factory=dict)
+
+
+class ScoreFile:
+    """A score file, checked in full before anything is decoded."""
+
+    def __init__(self, path: PathLike, scheme: str | Scheme | None = None) -> None:
+        self.path = path
+        self.rows: list[dict[str, Any]] = []
+        self.documents: dict[str, ScoredDocument] = {}
+        self._choice = scheme
+        self.scheme = choose_scheme(scheme)
+        self._labels: dict[str, frozenset[str]] = {CAUSAL: frozenset(CAUSAL_INVERSES)}
+        for line, row in read_json_lines(path):
+            try:
+                self._add(row, line)
+            except TempreError as error:
+                raise TempreError(f"{path}, line {line}: {error}") from None
+
+    def _add(self, row: dict[str, Any], line: int) -> None:
+        scores = _scores(row)
+        kind = CAUSAL if CAUSAL_INVERSES.keys() & scores.keys() else TEMPORAL
+        if scores.keys() != self._labels.get(kind):
+            self._meet_labels(scores, kind)
+        pair = Pair(_identifier(row, "source"), _identifier(row, "target"), None, kind)
+        # A file about a single text needs no "doc", but then no row may have one.
+        unnamed = "doc" not in row and not (self.rows and "doc" in self.rows[0])
+        if self.rows and "doc" in row and "doc" not in self.rows[0]:
+            raise TempreError('this row has a "doc" and the first has none. Give every row one.')
+        name = "" if unnamed else _identifier(row, "doc")
+        document = self.documents.get(name) or self.documents.setdefault(name, ScoredDocument())
+        if pair.source == pair.target:
+            raise TempreError(f"{pair.source} is paired with itself. Remove the row.")
+        if (earlier := document.lines.setdefault(pair.key, line)) != line:
+            raise TempreError(
+                f"the {kind} pair ({pair.source}, {pair.target}) is on line {earlier} too. Keep one."
+            )
+        check_pair_count(len(document.lines))
+        if row.get("pin") not in (None, ""):
+            pin = parse_label(str(row["pin"]), self.scheme.labels(kind))
+            document.pins[len(document.pairs)] = pin
+        document.pairs.append(pair)
+        document.scores.append(scores)
+        document.rows.append(row)
+        self.rows.append(row)
+
+    def _meet_labels(self, scores: Mapping[str, float], kind: str) -> None:
+        if kind not in self._labels:
+            try:
+                self.scheme = choose_scheme(self._choice, scores)
+            except TempreError as error:
+                raise TempreError(f"{error} For other labels, name their --scheme.") from None
+            self._labels[kind] = frozenset(scores)
+        for label in scores:
+            parse_label(label, self.scheme.labels(kind) if self._choice else _any_label(kind))
+        if differing := sorted(self._labels[kind] ^ scores.keys()):
+            raise TempreError(
+                f"every {kind} row must score the same labels, and this one differs in "
+                f"{', '.join(differing)}. Give each label a score in each row."
+            )
+
+    def offered(self) -> Bools:
+        """(width,): a label that the file never scores is never chosen."""
+        labels = [spelled(label) for label in self.scheme.labels()]
+        mask = np.zeros(score_width(self.scheme), dtype=bool)
+        mask[: len(labels)] = [label in self._labels.get(TEMPORAL, labels) for label in labels]
+        return mask
+
+    def scores(self, document: ScoredDocument) -> Floats:
+        """(pairs, width)"""
+        width = score_width(self.scheme)
+        columns = {
+            kind: [*map(spelled, self.scheme.labels(kind)), *[""] * width][:width]
+            for kind in (TEMPORAL, CAUSAL)
+        }
+        rows = zip(document.pairs, document.scores, strict=True)
+        return np.array(
+            [[own.get(label, 0) for label in columns[p.kind]] for p, own in rows], float
+        )
+
+
+def _any_label(kind: str) -> tuple[str, ...]:
+    return choose_scheme("timeml").labels(kind)
+
+
+def _identifier(row: Mapping[str, Any], key: str) -> str:
+    value = row.get(key)
+    if type(value) is float and value.is_integer():
+        value = int(value)
+    if type(value) not in (str, int) or not str(value).strip():
+        found = f"is {value!r}" if key in row else "is missing"
+        raise TempreError(f'"{key}" {found}. Give it a name or a whole number.')
+    return str(value).strip()
+
+
+def _scores(row: Mapping[str, Any]) -> dict[str, float]:
+    given = row.get("scores")
+    if not isinstance(given, dict) or not given:
+        raise TempreError('the row needs "scores", such as {"BEFORE": 0.7, "AFTER": 0.3}.')
+    for label, score in given.items():
+        if type(score) not in (int, float) or not -LARGEST <= score <= LARGEST:
+            raise TempreError(f"the score of {label} is {score!r}. Give a finite number.")
+    scores = {spelled(label): score for label, score in given.items()}
+    if len(scores) < len(given):
+        raise TempreError(f"two of {', '.join(given)} spell the same label. Keep one.")
+    return scores
+
+
+@dataclass(frozen=True)
+class DecodedFile:
+    """The file's rows in order, each with `label` added, and each document's result by its id.
+
+    Where the decoder found no consistent labelling, the document is in `failed` and its labels
+    are None.
+    """
+
+    rows: list[dict[str, Any]]
+    documents: dict[str, Decoded]
+    failed: list[str]
+
+    def summary(self) -> str:
+        """One line: labels changed, objective and status."""
+        results = self.documents.values()
+        statuses = Counter(result.status for result in results)
+        broken = sum(result.violations for result in results)
+        return (
+            f"Changed {sum(result.changed for result in results)} of {len(self.rows)} labels. "
+            f"Objective {sum(result.objective for result in results):.4f}. Documents: "
+            f"{', '.join(f'{n} {status}' for status, n in statuses.items()) or 'none'}."
+            + (
+                " Feasible means consistent, but not proven optimal."
+                if "feasible" in statuses
+                else ""
+            )
+            + (f" Broken constraints: {broken}." if broken else "")
+        )
+
+
+def decode_file(
+    path: PathLike,
+    *,
+    constraints: Constraints = DEFAULT_CONSTRAINTS,
+    decoder: str | Decoder = DEFAULT_DECODER,
+    scheme: str | Scheme | None = None,
+    settings: Settings | None = None,
+) -> DecodedFile:
+    """Decode each document of a score file. `-` is standard input."""
+    inference = Inference.build(decoder, constraints, settings or {})
+    file = ScoreFile(path, scheme)
+    inference.review([document.pairs for document in file.documents.values()], file.scheme)
+    if replaced := sum("label" in row for row in file.rows):
+        log.warning('%d rows had a "label", which is replaced. To fix one, use "pin".', replaced)
+    results, failed = {}, []
+    for name, document in file.documents.items():
+        try:
+            scores, offered = file.scores(document), file.offered()
+            posed = inference.pose(document.pairs, scores, file.scheme, offered=offered)
+            results[name] = result = posed.decode(document.pins)
+        except PinConflict as conflict:
+            lines = ", ".join(str(document.lines[document.pairs[i].key]) for i in conflict.indices)
+            raise TempreError(f"{path}, lines {lines}: {conflict}") from None
+        except TempreError as error:
+            raise TempreError(f"{path}, document {name!r}: {error}") from None
+        usable = result.status.consistent or not inference.decoder.enforces_constraints
+        if not usable:
+            failed.append(name)
+        for row, label in zip(document.rows, result.labels, strict=True):
+            row["label"] = label if usable else None
+    return DecodedFile(file.rows, results, failed)
