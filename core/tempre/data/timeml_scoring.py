@@ -5,16 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tempre.data.documents import Document, Pair
-from tempre.data.timeml import read_timeml, timeml_files
+from tempre.data.timeml import NO_CLAIM, read_timeml, timeml_files
 from tempre.errors import TempreError, some_of
 from tempre.files import PathLike
 from tempre.temporal.awareness import awareness
-from tempre.temporal.schemes import TIMEML, parse_label
+from tempre.temporal.schemes import TEMPORAL, TIMEML, parse_label
 
 log = logging.getLogger(__name__)
-
-# What TimeML corpora write where no relation is claimed.
-NO_CLAIM = ("NONE", "UNKNOWN")
 
 
 def score_timeml(gold: PathLike, system: PathLike) -> dict[str, float]:
@@ -52,7 +49,8 @@ def _by_name(path: Path) -> dict[str, Path]:
 def _links(path: Path) -> Sequence[Pair]:
     document: Document = read_timeml(path)
     known = {mention.id for mention in (*document.events, *document.times)}
-    links = [link for link in document.links if link.label not in NO_CLAIM]
+    links = [link for link in document.links if link.kind == TEMPORAL]
+    links = [link for link in links if link.label not in NO_CLAIM]
     for label in {str(link.label) for link in links}:
         try:
             parse_label(label, TIMEML.labels())

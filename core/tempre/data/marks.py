@@ -1,0 +1,46 @@
+"""What each converted document says of its corpus, so that it can be moved or read alone."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import pydantic
+
+from tempre.errors import TempreError
+from tempre.temporal.scheme_choice import choose_scheme
+from tempre.temporal.schemes import BUILT_IN, Scheme
+
+FORMAT = 1
+KEYS = ("format", "scheme", "notice")
+
+
+def marks_of(scheme: Scheme, notice: str) -> dict[str, Any]:
+    """A plugin's scheme is stored whole, so that the files open without the plugin."""
+    built_in = BUILT_IN.get(scheme.name)
+    known = scheme == built_in and scheme.labels() == built_in.labels()
+    stored = scheme.name if known else asdict(scheme)
+    return {"format": FORMAT, "scheme": stored, **({"notice": notice} if notice else {})}
+
+
+def check_format(marks: Mapping[str, Any]) -> None:
+    version = marks.get("format")
+    if isinstance(version, int | float) and version > FORMAT:
+        raise TempreError(
+            f"The document has format {version}, and this tempre reads up to {FORMAT}. "
+            "Upgrade tempre."
+        )
+
+
+def stated_scheme(marks: Mapping[str, Any]) -> Scheme | None:
+    stated = marks.get("scheme")
+    if stated is None:
+        return None
+    if isinstance(stated, str):
+        return choose_scheme(stated)
+    try:
+        return pydantic.TypeAdapter(Scheme).validate_python(stated)
+    except pydantic.ValidationError:
+        raise TempreError(
+            f"The scheme cannot be {stated!r:.60}. Give a name, or an object with name, meanings "
+            "and inverses."
+        ) from None
