@@ -1,0 +1,1 @@
+"""Scorers on the linguistic features of a pair, which train in seconds."""
