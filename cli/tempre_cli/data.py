@@ -1,5 +1,7 @@
 """tempre data"""
 
+from collections import Counter
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -35,9 +37,52 @@ def stats(name: str, settings: dict[str, str], as_json: bool) -> None:
     if as_json:
         print_json(splits)
         return
-    columns = [{**counts, **counts.pop("labels")} for counts in splits.values()]
+    columns = list(splits.values())
+    for counts in columns:
+        counts.update(counts.pop("labels"))
     rows = ([key.replace("causal_", "causal "), *(c[key] for c in columns)] for key in columns[0])
     print_table(f"{dataset.name}, in the scheme {dataset.scheme.name}", ["", *splits], rows)
+
+
+@data.command()
+@click.argument("name", metavar="NAME|PATH", shell_complete=corpus_names)
+@click.option("--with-times", is_flag=True, help="Seek contradictions through links to times too.")
+@options.settings
+@options.as_json
+def check(name: str, with_times: bool, settings: dict[str, str], as_json: bool) -> None:
+    """List broken references, conflicts and contradictions.
+
+    The exit status is 1 if there are any.
+    """
+    faults = tempre.check_data(name, with_times=with_times, **data_options(settings))
+    if as_json:
+        print_json({"faults": [asdict(fault) for fault in faults]})
+    elif faults:
+        click.echo("".join(f"{fault}\n\n" for fault in faults), nl=False)
+        found = Counter(fault.kind for fault in faults)
+        places = {(f.kind, f.place or f.message, f.document) for f in faults}
+        documents = Counter(kind for kind, _, _ in places)
+        rows = ([kind, count, documents[kind]] for kind, count in found.items())
+        print_table("", ["fault", "found", "documents"], rows)
+    else:
+        click.echo(f"Found no faults in {name}")
+    if faults:
+        raise SystemExit(1)
+
+
+@data.command()
+@click.argument("name", metavar="NAME|PATH", shell_complete=corpus_names)
+@click.argument("out", type=click.Path())
+@options.settings
+@click.option("--overwrite", is_flag=True, help="Replace the corpus that OUT holds.")
+def convert(name: str, out: str, settings: dict[str, str], overwrite: bool) -> None:
+    """Save a corpus as JSON Lines or TimeML.
+
+    OUT is a JSON Lines file if it ends in .jsonl, and otherwise a folder of TimeML files.
+    """
+    dataset = tempre.save_data(name, out, overwrite=overwrite, **data_options(settings))
+    count = sum(map(len, dataset.splits.values()))
+    click.echo(f"Saved {count} document{'s' * (count != 1)} in {out}")
 
 
 @data.command()

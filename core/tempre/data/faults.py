@@ -16,6 +16,7 @@ Kind: TypeAlias = Literal[
     "self link",
     "conflicting repeat",
     "contradiction",
+    "too large",
 ]
 
 
@@ -29,6 +30,10 @@ class Fault:
     place: str = ""
     links: Sequence[Pair] = ()
     chain: Sequence[str] = ()
+
+    def __str__(self) -> str:
+        where = f"{self.place}, document {self.document}: " if self.document else ""
+        return "\n  ".join([where + self.message, *self.chain])
 
 
 class Reporter:

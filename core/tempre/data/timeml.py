@@ -39,12 +39,16 @@ class _Extras(pydantic.BaseModel, extra="allow", defer_build=True):
 
 
 class TimemlFile(NamedTuple):
-    """`context` holds the positions of the document's links that are marked as no pairs."""
+    """`context` holds the positions of the document's links that are marked as no pairs.
+
+    `unused` names the kinds of annotation that the file has and the document lacks.
+    """
 
     document: Document
     context: set[int]
     stored_id: str | None
     marks: dict[str, Any]
+    unused: set[str]
 
 
 def read_timeml(path: PathLike) -> Document:
@@ -92,7 +96,7 @@ def _parsed(content: bytes | str, name: str, place: str) -> TimemlFile:
         content = content.removeprefix(codecs.BOM_UTF8)
     if not content.strip():
         log.warning("%s is empty.", place)
-        return TimemlFile(Document(name, ""), set(), None, {})
+        return TimemlFile(Document(name, ""), set(), None, {}, set())
     root = _root(content, place)
     try:
         return _file(root, name, place)
@@ -181,7 +185,8 @@ def _file(root: Element, name: str, place: str) -> TimemlFile:
     links = _links(elements, events)
     document = Document(name, text, tuple(events), (), tuple(times), links, starts)
     context = {index for index, element in enumerate(elements) if _extras(element).context}
-    return TimemlFile(document, context, extras.id, marks)
+    unused = {element.tag for element in root.iter()} & {"SLINK", "ALINK", "SIGNAL", "C-SIGNAL"}
+    return TimemlFile(document, context, extras.id, marks, unused)
 
 
 def _links(elements: list[Element], events: list[Mention]) -> tuple[Pair, ...]:

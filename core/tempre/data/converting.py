@@ -1,0 +1,93 @@
+"""Saving a corpus as JSON Lines or TimeML."""
+
+import json
+import logging
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from tempre.data import timeml
+from tempre.data.corpus import SPLITS, Dataset
+from tempre.data.corpus_files import JSON_SUFFIXES, file_stem
+from tempre.data.documents import Document
+from tempre.data.file_corpus import FileCorpus
+from tempre.data.json_documents import document_row
+from tempre.data.loading import Data, DataOptions, load_data
+from tempre.data.marks import marks_of
+from tempre.data.timeml_writing import timeml_text
+from tempre.errors import TempreError
+from tempre.files import PathLike, check_writable, written_whole
+
+log = logging.getLogger(__name__)
+
+_Splits: TypeAlias = Mapping[str, Sequence[Document]]
+
+# Whoever gives one of these expects a file, and would get a folder.
+_NO_FOLDER = (*timeml.SUFFIXES, ".csv", ".tsv", ".txt", ".gz", ".zip")
+
+
+def save_data(data: Data, out: PathLike, /, *, overwrite: bool = False, **options: Any) -> Dataset:
+    """Write a corpus whole: as JSON Lines if `out` ends in .jsonl, or else as a TimeML folder.
+
+    `data` and `options` are as for `load_data`. Files without splits get none unless the options
+    ask for them. Returns what was written, with those in `train`.
+    """
+    path = Path(out)
+    as_json = path.suffix.lower() in JSON_SUFFIXES
+    corpus, others = FileCorpus.at(data, options, DataOptions.model_fields)
+    if corpus and corpus.path.resolve().is_relative_to(path.resolve()):
+        raise TempreError(f"Writing {path} would replace the source. Choose another place.")
+    _check_destination(path, as_json, overwrite)
+    dataset = load_data(corpus.dataset("train") if corpus else data, **others)
+    splits = (
+        {"": dataset.splits["train"]} if corpus and not corpus.splits_chosen else dataset.splits
+    )
+    if not any(splits.values()) and not as_json:
+        raise TempreError(f"There is no document to write into {path}. Choose other data.")
+    if dataset.system_time_links:
+        log.warning("Another system's links to times are no part of the corpus, and are not saved.")
+    with written_whole(path) as draft:
+        write = _write_json_lines if as_json else _write_timeml
+        write(draft, splits, marks_of(dataset.scheme, dataset.notice))
+    return dataset
+
+
+def _check_destination(path: Path, as_json: bool, overwrite: bool) -> None:
+    if path.suffix.lower() in _NO_FOLDER:
+        raise TempreError(
+            f"Cannot write {path}. Give a name that ends in .jsonl, or a folder's for TimeML."
+        )
+    check_writable(path)
+    if path.exists() and path.is_dir() == as_json:
+        found, wanted = ("folder", "file") if as_json else ("file", "folder")
+        raise TempreError(f"{path} is a {found}, where a {wanted} must go. Choose another place.")
+    if not overwrite and (path.is_file() or any(path.glob("*"))):
+        raise TempreError(f"{path} exists. Choose another place, or pass --overwrite.")
+    for held in path.rglob("*"):
+        of_corpus = held.name in SPLITS if held.is_dir() else held.suffix == ".tml"
+        if not of_corpus and held.name != ".DS_Store":
+            raise TempreError(
+                f"Replacing {path} would delete {held}, which is no part of a converted corpus. "
+                "Choose another place."
+            )
+
+
+def _write_json_lines(file: Path, splits: _Splits, marks: Mapping[str, Any]) -> None:
+    with file.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as lines:
+        for split, documents in splits.items():
+            stated = {**marks, "split": split} if split else marks
+            for document in documents:
+                row = {"id": document.id, **stated, **document_row(document)}
+                lines.write(json.dumps(row, ensure_ascii=False) + "\n")
+
+
+def _write_timeml(folder: Path, splits: _Splits, marks: Mapping[str, Any]) -> None:
+    for split, documents in splits.items():
+        (folder / split).mkdir(parents=True)
+        uses = Counter(document.id.lower() for document in documents)
+        for position, document in enumerate(documents):
+            stated = {**marks, "position": position}
+            text = timeml_text(document, document.pairs, context=document.links, marks=stated)
+            stem = file_stem(document.id, shared=uses[document.id.lower()] > 1)
+            (folder / split / f"{stem}.tml").write_bytes(text.encode())
