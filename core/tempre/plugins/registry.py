@@ -1,6 +1,8 @@
 """Finding and loading plugins by name, through entry points."""
 
+import sys
 from collections.abc import Mapping
+from contextlib import redirect_stdout
 from functools import cache
 from importlib import metadata
 from typing import Any, Literal, TypeAlias
@@ -50,8 +52,49 @@ def names(kind: Kind) -> list[str]:
     return sorted({point.name for point in entry_points(kind)})
 
 
+def kinds_of(name: str) -> list[Kind]:
+    """Each kind has its own names, so one name can belong to several plugins."""
+    if kinds := [kind for kind in GROUPS if name in names(kind)]:
+        return kinds
+    raise unknown("plugin", name, {known for kind in GROUPS for known in names(kind)})
+
+
 def package_of(point: metadata.EntryPoint) -> str:
     return point.dist.name if point.dist else point.module
+
+
+def section_of(kind: Kind, name: str) -> str:
+    """What stands before the dot in the plugin's `--set` keys."""
+    return {"constraints": name, "corpus": "data"}.get(kind, kind)
+
+
+class _Driver(DriverManager[Any]):
+    """Unlike stevedore's other managers, this one raises, and imports only the name asked for."""
+
+    def __init__(self, point: metadata.EntryPoint) -> None:
+        self._point = point
+        super().__init__(point.group, point.name)
+
+    def list_entry_points(self) -> list[metadata.EntryPoint]:
+        """Stevedore's own list comes from a disk cache, which can miss a recent install."""
+        return [self._point]
+
+
+def _imported(point: metadata.EntryPoint, culprit: str) -> Any:
+    try:
+        # Standard output carries results, which a plugin's greeting would spoil.
+        with redirect_stdout(sys.stderr):
+            return _Driver(point).driver
+    except (Exception, SystemExit) as error:
+        absent = error.name if isinstance(error, ModuleNotFoundError) else None
+        if absent and absent.partition(".")[0] != point.module.partition(".")[0]:
+            raise TempreError(
+                f"{culprit} needs the module {absent}, which is not installed. Install it."
+            ) from error
+        raise TempreError(
+            f"{culprit} failed to import ({type(error).__name__}: {error}). "
+            "Repair or reinstall the package."
+        ) from error
 
 
 @cache
@@ -59,22 +102,18 @@ def plugin_class(kind: Kind, name: str) -> type[Any]:
     points = [point for point in entry_points(kind) if point.name == name]
     if not points:
         raise unknown("constraint set" if kind == "constraints" else kind, name, names(kind))
-    packages = " and ".join(map(package_of, points))
+    packages = " and ".join(sorted(map(package_of, points)))
     if len(points) > 1:
         raise TempreError(
             f"The {kind} plugin {name!r} is registered twice, by {packages}. Uninstall one."
         )
     culprit = f"The {kind} plugin {name!r} of the package {packages}"
-    try:
-        # Unlike stevedore's other managers, this one raises, and imports only the name asked for.
-        found: Any = DriverManager(GROUPS[kind], name).driver
-    except Exception as error:
-        raise TempreError(
-            f"{culprit} failed to import ({type(error).__name__}: {error}). "
-            "Install what it lacks, or repair or reinstall the package."
-        ) from error
-    if not (isinstance(found, type) and issubclass(found, getattr(tempre, BASES[kind]))):
+    found, base = _imported(points[0], culprit), getattr(tempre, BASES[kind])
+    if not (isinstance(found, type) and issubclass(found, base)):
         raise TempreError(f"{culprit} must be a subclass of tempre.{BASES[kind]}.")
+    options = getattr(found, "Options", None)
+    if not (isinstance(options, type) and issubclass(options, base.Options)):
+        raise TempreError(f"{culprit} must derive its Options from tempre.{BASES[kind]}.Options.")
     if missing := sorted(getattr(found, "__abstractmethods__", ())):
         raise TempreError(f"{culprit} must define {', '.join(missing)}.")
     return found
@@ -85,8 +124,8 @@ def load_plugin(kind: Kind, name: str, /, **options: Any) -> Any:
     if kind not in GROUPS:
         raise unknown("kind of plugin", kind, GROUPS)
     found = plugin_class(kind, name)
-    section = {"constraints": name, "corpus": "data"}.get(kind, kind)
-    parse_options(found.Options, options, section)  # So that errors name the key as it is typed.
+    # So that errors name the key as it is typed.
+    parse_options(found.Options, options, section_of(kind, name))
     return found(**options)
 
 

@@ -1,0 +1,61 @@
+"""What the checks of all four kinds share."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import tempre
+from tempre.data.loading import Data
+from tempre.plugins import registry
+from tempre.plugins.base import Plugin
+from tempre.plugins.listing import description
+from tempre.plugins.registry import Kind
+from tempre.plugins.settings import Settings, check_sections, configured, section
+
+
+def require(condition: object, fault: str) -> None:
+    """Unlike `assert`, this survives `python -O`."""
+    if not condition:
+        raise AssertionError(fault)
+
+
+@dataclass
+class Suite:
+    """Each method `check_NAME` is a check. They share costly work, but can run in any order."""
+
+    kind: Kind
+    choice: str | Plugin
+    settings: Settings
+    data: Data | None
+
+    def new_plugin(self) -> Any:
+        """An instance that has nothing but its options, as one restored from a run has."""
+        choice = self.choice
+        name = choice if isinstance(choice, str) else registry.record_of(self.kind, choice).name
+        own = registry.section_of(self.kind, name)
+        check_sections(self.settings, [own, "train"] if self.kind == "scorer" else [own])
+        plugin = configured(self.kind, choice, section(self.settings, own))
+        return type(plugin)(**plugin.options.model_dump(exclude_unset=True))
+
+    @cached_property
+    def plugin(self) -> Any:
+        return self.new_plugin()
+
+    def check_starts(self) -> None:
+        base = registry.BASES[self.kind]
+        fits = isinstance(self.choice, str | getattr(tempre, base))
+        require(fits, f"It must be an instance of tempre.{base}.")
+        self.plugin.check()
+
+    def check_describes_itself(self) -> None:
+        require(description(type(self.plugin)), "Its class needs a docstring, as its summary.")
+        for name, field in self.plugin.Options.model_fields.items():
+            require(
+                field.description, f"The option {name} needs a docstring below it, as its help."
+            )
+
+    def check_options_survive_json(self) -> None:
+        options = self.plugin.options
+        restored = type(self.plugin)(**json.loads(options.model_dump_json())).options
+        require(restored == options, f"A run would save {options!r} and restore {restored!r}.")
