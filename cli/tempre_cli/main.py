@@ -8,16 +8,35 @@ from typing import Any
 import click
 
 from tempre.errors import TempreError
-from tempre_cli import data, decode, evaluate, score, train
+from tempre_cli import (
+    ablate,
+    compare,
+    crossval,
+    data,
+    decode,
+    errors,
+    evaluate,
+    plugins,
+    predict,
+    score,
+    train,
+)
 
 
 class Notices(logging.Handler):
-    """Log lines on standard error, above any progress bar."""
+    """Log lines on standard error, above any progress bar. A warning is shown once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
         from tqdm import tqdm
 
-        tqdm.write(self.format(record), file=sys.stderr)
+        if (line := self.format(record)) not in self.shown:
+            tqdm.write(line, file=sys.stderr)
+        if record.levelno >= logging.WARNING:
+            self.shown.add(line)
 
 
 class Tempre(click.Group):
@@ -45,11 +64,17 @@ def main(context: click.Context, quiet: bool) -> None:
         logging.getLogger(package).setLevel(logging.WARNING if quiet else logging.INFO)
 
 
-for command in (
-    data.data,
-    decode.decode,
-    evaluate.evaluate,
-    score.score,
-    train.train,
+for module in (
+    ablate,
+    compare,
+    crossval,
+    data,
+    decode,
+    errors,
+    evaluate,
+    plugins,
+    predict,
+    score,
+    train,
 ):
-    main.add_command(command)
+    main.add_command(getattr(module, module.__name__.rpartition(".")[2]))

@@ -1,3 +1,5 @@
+from .data.checking import check_data as check_data
+from .data.converting import save_data as save_data
 from .data.corpus import Corpus as Corpus
 from .data.corpus import Dataset as Dataset
 from .data.documents import Document as Document
@@ -10,6 +12,9 @@ from .data.timeml_scoring import score_timeml as score_timeml
 from .errors import TempreError as TempreError
 from .files import cache_folder as cache_folder
 from .files import written_whole as written_whole
+from .learning.comparison import compare as compare
+from .learning.crossvalidation import crossval as crossval
+from .learning.error_analysis import shared_errors as shared_errors
 from .learning.neural import Example as Example
 from .learning.neural import NeuralScorer as NeuralScorer
 from .learning.runs import Run as Run
@@ -20,6 +25,9 @@ from .learning.training import train as train
 from .plugins.base import Options as Options
 from .plugins.registry import load_plugin as load_plugin
 from .plugins.settings import read_config as read_config
+from .prediction.bulk import predict_files as predict_files
+from .prediction.result import Prediction as Prediction
+from .prediction.result import Relation as Relation
 from .structured.constraints import Constraint as Constraint
 from .structured.constraints import LinearRows as LinearRows
 from .structured.constraints import Table as Table
@@ -30,6 +38,7 @@ from .structured.problem import Problem as Problem
 from .structured.problem import Solution as Solution
 from .structured.problem import Status as Status
 from .structured.program import Program as Program
+from .studies.ablation import ablate as ablate
 from .temporal.awareness import awareness as awareness
 from .temporal.endpoints import Contradiction as Contradiction
 from .temporal.endpoints import closure as closure

@@ -113,3 +113,8 @@ def check_writable(path: Path) -> None:
         raise TempreError(
             f"Cannot write {path}, because of {parent}: {error.strerror}. Choose another place."
         ) from None
+
+
+def spreadsheet_text(text: str) -> str:
+    """Text for a CSV cell. A leading apostrophe keeps a spreadsheet from running it."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -76,8 +76,8 @@ class Dataset:
         usable = [split for split, docs in self.splits.items() if any(d.pairs for d in docs)]
         if name not in usable:
             raise TempreError(
-                f"{self.name} has no pairs in a {name} split (it has: {', '.join(usable) or 'none'})"
-                ". Choose other data."
+                f"{self.name} has no pairs in a {name} split (it has: "
+                f"{', '.join(usable) or 'none'}). Choose other data."
             )
         return self.splits[name]
 

@@ -69,16 +69,21 @@ def reload_data(source: PluginRecord | None) -> Dataset:
     return load_data(source.name, **source.options)
 
 
+def check_data_name(data: PathLike) -> None:
+    if data not in registry.names("corpus") and not (data and Path(data).exists()):
+        error = unknown("corpus", str(data), registry.names("corpus"))
+        raise TempreError(f"{error} Or give the path of a file or folder that exists.")
+
+
 def _loaded(data: PathLike | Corpus, options: dict[str, Any]) -> Dataset:
     if isinstance(data, Corpus) or data in registry.names("corpus"):
         corpus = configured("corpus", data, options)  # type: ignore[arg-type]
         source = registry.record_of("corpus", corpus)
-    elif (path := Path(data).resolve()).exists():
+    else:
+        check_data_name(data)
+        path = Path(data).resolve()
         corpus = FileCorpus(path, parse_options(FileCorpus.Options, options, "data"))
         source = registry.record_of("corpus", corpus).model_copy(update={"name": str(path)})
-    else:
-        error = unknown("corpus", str(data), registry.names("corpus"))
-        raise TempreError(f"{error} Or give the path of a file or folder that exists.")
     corpus.check()
     splits = {split: list(documents) for split, documents in corpus.load().items()}
     if not isinstance(getattr(corpus, "scheme", None), Scheme):

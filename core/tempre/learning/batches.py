@@ -47,6 +47,16 @@ def batched(items: Iterable[Indexed], size: int) -> Iterator[list[Indexed]]:
         yield batch
 
 
+def training_batches(
+    items: Sequence[Indexed], size: int, random: np.random.Generator
+) -> list[list[Indexed]]:
+    """In random order. Sorting a few batches' worth at a time leaves their members random too."""
+    shuffled = (items[index] for index in random.permutation(len(items)))
+    pools = (sorted(p, key=lambda item: item.example.length) for p in batched(shuffled, 16 * size))
+    every = [batch for pool in pools for batch in batched(pool, size)]
+    return [every[index] for index in random.permutation(len(every))]
+
+
 def forward(
     scorer: NeuralScorer, module: torch.nn.Module, batch: Sequence[Indexed]
 ) -> Iterator[tuple[list[int], torch.Tensor]]:

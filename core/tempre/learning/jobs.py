@@ -3,8 +3,9 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -97,6 +98,13 @@ class Job:
     def parent(self) -> Manifest | None:
         return read_manifest(Path(self.options.start_from)) if self.options.start_from else None
 
+    def threads(self) -> AbstractContextManager[None]:
+        if not (self.options.threads and isinstance(self.scorer, NeuralScorer)):
+            return nullcontext()
+        from tempre.learning.devices import limited_threads
+
+        return limited_threads(self.options.threads)
+
     def documents(self, split: str) -> list[Document]:
         return [document for document in self.dataset.splits.get(split, ()) if document.pairs]
 
@@ -125,7 +133,10 @@ class Job:
         inputs = self.scorer.fingerprint()
         parent = self.parent and self.parent.model_dump(mode="json")
         stage = self.options.stage_one()
-        return digest([scorer, inputs, parent, self.dataset.digest, self.seed, stage, _packages()])
+        corpus = self.dataset.source and self.dataset.source.version
+        return digest(
+            [scorer, inputs, parent, self.dataset.digest, corpus, self.seed, stage, _packages()]
+        )
 
     @cached_property
     def key(self) -> str:
@@ -160,6 +171,7 @@ class Job:
         )
 
 
+@cache
 def _packages() -> dict[str, str]:
     found = (
         (name, next(iter(metadata.distributions(name=name)), None)) for name in RECORDED_PACKAGES

@@ -26,11 +26,15 @@ STATE = "state.json"
 
 @dataclass(frozen=True)
 class Example:
-    """Some pairs of a document, with whatever `inputs` the module needs to score them at once."""
+    """Some pairs of a document, with whatever `inputs` the module needs to score them at once.
+
+    If examples state a `length`, training batches those of like length, which saves padding.
+    """
 
     document: Document
     pairs: Sequence[Pair]
     inputs: Any
+    length: int = 0
 
 
 class NeuralScorer(Scorer):

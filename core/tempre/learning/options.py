@@ -18,6 +18,8 @@ class TrainOptions(Options):
     """Go ahead although the run to start from has seen dev or test documents."""
     detect_events: bool = True
     """Also train an event detector, so that the run can predict on plain text."""
+    threads: PositiveInt | None = None
+    """CPU threads for a neural scorer: all, by default. Their number changes the rounding."""
 
     epochs: NonNegativeInt = 35
     """Stage one: the most epochs. 0 leaves the stage out."""

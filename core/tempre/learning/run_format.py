@@ -48,7 +48,7 @@ class Manifest(pydantic.BaseModel):
 def read_manifest(folder: Path) -> Manifest:
     if not (folder / MANIFEST).is_file():
         raise TempreError(
-            f"{folder} is not a run: it has no {MANIFEST}. Give the folder that `tempre train` wrote."
+            f"{folder} is not a run: it has no {MANIFEST}. Give a folder from `tempre train`."
         )
     try:
         return Manifest.model_validate(read_versioned(folder / MANIFEST, FORMAT))

@@ -34,6 +34,7 @@ from tempre.temporal.schemes import Scheme
 
 if TYPE_CHECKING:
     from tempre.learning.detection import Detector
+    from tempre.prediction.result import Prediction
 
 log = logging.getLogger(__name__)
 
@@ -188,6 +189,25 @@ class Run:
         if skipped := sum(pair.kind not in kinds for d in documents for pair in d.pairs):
             log.warning("Leaving out %d pairs of a kind that the run never learnt.", skipped)
         return [d.with_pairs(pair for pair in d.pairs if pair.kind in kinds) for d in documents]
+
+    def __call__(
+        self,
+        text: str | Document,
+        events: Sequence[tuple[int, int]] | None = None,
+        *,
+        decoder: str | Decoder | None = None,
+        constraints: Constraints | None = None,
+        settings: Settings | None = None,
+        window: int | None = None,
+    ) -> "Prediction":
+        """The events of a text and their relations, by default fitting one real timeline.
+
+        Events are detected, unless they are marked in the text or given as (start, end) offsets.
+        `window` is the greatest distance of a pair in sentences: the training data's, by default.
+        """
+        from tempre.prediction.predictor import Predictor
+
+        return Predictor(self, decoder, constraints, settings or {}, window).one(text, events)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the run's folder, whole or not at all."""

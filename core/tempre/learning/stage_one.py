@@ -96,8 +96,7 @@ class StageOne:
         """The mean loss. Chance depends on the seed and the epoch alone, so resuming is exact."""
         random = np.random.default_rng([self.context.seed, epoch])
         torch.manual_seed(int(random.integers(2**62)))
-        shuffled = [self.train[index] for index in random.permutation(len(self.train))]
-        every_batch = list(batches.batched(shuffled, self.options.batch_size))
+        every_batch = batches.training_batches(self.train, self.options.batch_size, random)
         self.module.train()
         total = 0.0
         for step, batch in enumerate(self.context.progress(every_batch, f"Epoch {epoch}")):

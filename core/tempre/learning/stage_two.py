@@ -52,7 +52,8 @@ class StageTwo:
         self.scorer, self.context, self.module = scorer, scorer.context, scorer.module
         self.options = self.context.training
         self.inference = inference.limited(self.options.ssvm_time_limit)
-        self.train = list(batches.indexed(scorer, self.context.train))
+        examples = batches.indexed(scorer, self.context.train)
+        self.train = sorted(examples, key=lambda item: item.example.length)
         self.dev = list(batches.indexed(scorer, self.context.dev))
         self.decodes = self.unproven = 0
 

@@ -44,7 +44,8 @@ def train(
     if out is not None:
         run_format.check_destination(Path(out), overwrite)
     job = Job.plan(scorer, decoder, constraints, data, seed, device, settings)
-    run = complete(job, fit_stage_one(job))
+    with job.threads():
+        run = complete(job, fit_stage_one(job))
     if out is not None:
         run.save(out, overwrite=overwrite)
     discard_checkpoint(job)

@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from tempre.arrays import Ints
 from tempre.errors import TempreError
+from tempre.plugins.registry import record_of
 from tempre.structured.constraints import TOLERANCE, LinearRows, join_rows, select_rows
 from tempre.structured.decoder import Decoder
 from tempre.structured.merging import Merged
@@ -61,10 +62,9 @@ class ExactDecoder(Decoder):
         regrets = merged.regrets
         while (seconds := deadline - time.monotonic()) > 0:
             program, variables, labels = formulate(rows, regrets, merged.best)
-            # Such a row never reaches a solver, as not every one takes a row without terms.
-            if (program.upper[np.diff(program.matrix.indptr) == 0] < -TOLERANCE).any() or not len(
-                variables
-            ):
+            # Not every solver takes a row without terms.
+            without_terms = np.diff(program.matrix.indptr) == 0
+            if not len(variables) or (program.upper[without_terms] < -TOLERANCE).any():
                 return Status.INFEASIBLE
             status, values = self.solve(program, seconds)
             if not Status(status).consistent:
@@ -72,7 +72,8 @@ class ExactDecoder(Decoder):
             x = np.asarray(values, dtype=float) > 0.5
             if x.shape != program.costs.shape or not program.holds(x):
                 raise TempreError(
-                    f"{type(self).__name__}.solve claims {status}, but its answer breaks a row."
+                    f"The decoder {record_of('decoder', self)} claims {status}, but its answer "
+                    "breaks a row. Choose another, or repair it."
                 )
             choice[rows.variables] = merged.best[rows.variables]
             choice[variables[x]] = labels[x]

@@ -48,7 +48,6 @@ class Problem:
         allowed: ArrayLike | None = None,
     ) -> None:
         self.scores: Floats = np.asarray(scores, dtype=float)
-        self.constraints = tuple(constraints)
         self.allowed: Bools = (
             np.ones(self.scores.shape, dtype=bool)
             if allowed is None
@@ -61,24 +60,7 @@ class Problem:
             )
         if not np.isfinite(self.scores).all():
             raise TempreError("Scores must be finite. Rule a label out with `allowed` instead.")
-        for constraint in self.constraints:
-            self._check(constraint)
-
-    def _check(self, constraint: Constraint) -> None:
-        if not isinstance(constraint, Constraint):
-            raise TempreError(f"{constraint!r} is not a tempre.Constraint.")
-        if not isinstance(constraint, Table | LinearRows) or not constraint.variables.size:
-            return
-        name, variables = type(constraint).__name__, constraint.variables
-        if variables.min() < 0 or variables.max() >= len(self.scores):
-            raise TempreError(f"A {name} names variables outside 0 to {len(self.scores) - 1}.")
-        if isinstance(constraint, Table):
-            for position, size in enumerate(constraint.allowed.shape):
-                beyond = self.allowed[:, size:]
-                if beyond.size and beyond[variables[:, position]].any():
-                    raise TempreError(
-                        f"Axis {position} of a Table has {size} labels, but its variables have more."
-                    )
+        self.constraints = checked(constraints, self.allowed)
 
     def pinned(self, pins: Mapping[int, int]) -> "Problem":
         """The same problem, with these variables held to these labels."""
@@ -102,3 +84,22 @@ class Problem:
         with np.errstate(over="ignore"):
             objective = float(self.scores[np.arange(len(labels)), labels].sum())
         return Solution(labels, objective, status)
+
+
+def checked(constraints: Iterable[Constraint], allowed: Bools) -> tuple[Constraint, ...]:
+    """The constraints, if they fit the variables and labels of the mask (V, L)."""
+    listed = tuple(constraints)
+    for constraint in listed:
+        if not isinstance(constraint, Constraint):
+            raise TempreError(f"{constraint!r} is not a tempre.Constraint.")
+        if not isinstance(constraint, Table | LinearRows) or not constraint.variables.size:
+            continue
+        name, variables = type(constraint).__name__, constraint.variables
+        if variables.min() < 0 or variables.max() >= len(allowed):
+            raise TempreError(f"A {name} names variables outside 0 to {len(allowed) - 1}.")
+        for axis, size in enumerate(
+            constraint.allowed.shape if isinstance(constraint, Table) else ()
+        ):
+            if size < allowed.shape[1] and allowed[variables[:, axis], size:].any():
+                raise TempreError(f"Axis {axis} of a Table has {size} labels, fewer than in use.")
+    return listed

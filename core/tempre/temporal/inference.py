@@ -20,8 +20,9 @@ from tempre.plugins.settings import (
     section,
 )
 from tempre.structured.conflicts import conflicting_pins
+from tempre.structured.constraints import Constraint
 from tempre.structured.decoder import Decoder
-from tempre.structured.problem import Problem, Solution, Status
+from tempre.structured.problem import Problem, Solution, Status, checked
 from tempre.temporal.graph import ConstraintSet, PairGraph
 from tempre.temporal.scheme_choice import choose_scheme
 from tempre.temporal.schemes import CAUSAL, KINDS, TEMPORAL, Scheme, parse_label
@@ -113,8 +114,16 @@ class Inference:
         if offered is not None and not offered.all():
             temporal = graph.variables()
             allowed[temporal[temporal < len(pairs)]] &= offered
-        constraints = [c for each in self.sets for c in each.constraints(graph)]
-        return Posed(pairs, graph, Problem(padded, constraints, allowed), self.decoder)
+        problem = Problem(padded, (), allowed)
+        for each in self.sets:
+            stated = each.constraints(graph)
+            constraints = [stated] if isinstance(stated, Constraint) else list(stated)
+            try:
+                problem.constraints += checked(constraints, allowed)
+            except TempreError as error:
+                record = record_of("constraints", each)
+                raise TempreError(f"The constraint set {record} is faulty: {error}") from None
+        return Posed(pairs, graph, problem, self.decoder)
 
 
 @dataclass(frozen=True)

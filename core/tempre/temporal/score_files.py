@@ -83,7 +83,8 @@ class ScoreFile:
             raise TempreError(f"{pair.source} is paired with itself. Remove the row.")
         if (earlier := document.lines.setdefault(pair.key, line)) != line:
             raise TempreError(
-                f"the {kind} pair ({pair.source}, {pair.target}) is on line {earlier} too. Keep one."
+                f"the {kind} pair ({pair.source}, {pair.target}) is also on line {earlier}. "
+                "Keep one."
             )
         check_pair_count(len(document.lines))
         if row.get("pin") not in (None, ""):

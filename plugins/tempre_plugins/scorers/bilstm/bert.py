@@ -11,6 +11,9 @@ from tempre_plugins.scorers.bilstm.frozen_encoder import FrozenEncoder
 from tempre_plugins.scorers.bilstm.scorer import WINDOWS_AT_ONCE, BiLSTMScorer, Stretch
 from tempre_plugins.scorers.pretrained import Passage, Precision, pinned_encoder, resolve_precision
 
+# The last layers specialise in guessing masked words, and did worse on every dev set.
+LAYER_SHARE = 10 / 12
+
 
 class BertBiLSTM(BiLSTMScorer):
     """The paper's model: frozen BERT and tuned part-of-speech embeddings under a BiLSTM."""
@@ -20,8 +23,8 @@ class BertBiLSTM(BiLSTMScorer):
         """A Hugging Face encoder, by name or folder."""
         revision: str | None = None
         """The encoder's branch, tag or commit. A run records the commit."""
-        layer: int = -1
-        """The encoder layer to read: -1 is the last, and 0 the embeddings."""
+        layer: int | None = None
+        """The encoder layer to read: -1 is the last. By default 10 of 12, or that share."""
         precision: Precision = "auto"
         """The encoder's arithmetic. auto is bf16 where the hardware has it."""
 
@@ -31,11 +34,16 @@ class BertBiLSTM(BiLSTMScorer):
 
     def check(self) -> None:
         depth = pinned_encoder(self).config.num_hidden_layers
-        if not -depth - 1 <= self.options.layer <= depth:
+        if not -depth <= self._layer() <= depth:
             raise tempre.TempreError(
                 f"Option scorer.layer cannot be {self.options.layer}: {self.options.encoder} has "
                 f"{depth} layers. Give one from {-depth} to {depth}."
             )
+
+    def _layer(self) -> int:
+        if (layer := self.state.get("layer", self.options.layer)) is not None:
+            return int(layer)
+        return round(LAYER_SHARE * int(pinned_encoder(self).config.num_hidden_layers))
 
     def fingerprint(self) -> str:
         return pinned_encoder(self).revision
@@ -44,13 +52,14 @@ class BertBiLSTM(BiLSTMScorer):
         encoder = self.encoder()
         self.state = {
             "encoder_revision": encoder.pretrained.revision,
+            "layer": encoder.layer,
             "precision": str(encoder.dtype),
             "width": encoder.pretrained.config.hidden_size,
         }
 
     def encoder(self) -> FrozenEncoder:
         dtype = resolve_precision(self.options.precision, self.device)
-        return FrozenEncoder(pinned_encoder(self), self.options.layer, dtype, self.device)
+        return FrozenEncoder(pinned_encoder(self), self._layer(), dtype, self.device)
 
     def word_vectors(self, stretches: Sequence[Stretch]) -> Sequence[torch.Tensor]:
         passages = [Passage.of(*stretch) for stretch in stretches]

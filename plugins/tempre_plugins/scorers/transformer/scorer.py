@@ -25,7 +25,9 @@ TRAINING = {
     "train.ssvm_learning_rate": 0.001,
     "train.ssvm_decay": 0.0,
 }
-BY_CORPUS: Mapping[str, Mapping[str, Any]] = {}
+BY_CORPUS: Mapping[str, Mapping[str, Any]] = {
+    "matres": {"train.epochs": 5, "train.batch_size": 4},
+}
 
 
 class Transformer(tempre.NeuralScorer):
@@ -41,7 +43,7 @@ class Transformer(tempre.NeuralScorer):
         context: Annotated[int, Field(ge=2)] = 4
         """Sentences encoded together."""
         frozen_share: Annotated[float, Field(ge=0, le=1)] = 1 / 3
-        """The share of the encoder's layers, from the bottom, that stays fixed with its embeddings."""
+        """The share of the encoder's layers, from the bottom, that stays fixed."""
         head_rate: PositiveFloat = 10.0
         """The head's learning rate, as a multiple of the encoder's."""
         dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
@@ -89,7 +91,8 @@ class Transformer(tempre.NeuralScorer):
         for document in documents:
             for group in grouped_pairs(document, self.options.context):
                 pairs = [linked.pair for linked in group]
-                yield tempre.Example(document, pairs, self._inputs(document, group))
+                inputs = self._inputs(document, group)
+                yield tempre.Example(document, pairs, inputs, max(map(len, inputs.ids)))
 
     def _inputs(self, document: tempre.Document, group: Sequence[Linked]) -> Inputs:
         numbers: dict[tuple[int, int], int] = {}

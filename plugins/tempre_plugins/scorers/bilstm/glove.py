@@ -1,0 +1,66 @@
+"""The BiLSTM on static word vectors."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+
+import tempre
+from tempre_plugins.scorers.bilstm.scorer import BiLSTMScorer, Stretch
+from tempre_plugins.scorers.bilstm.word_vectors import WordTable, downloaded_archive, table_path
+
+TABLE = "vectors.safetensors"
+
+
+class GloveBiLSTM(BiLSTMScorer):
+    """The paper's model on GloVe or word2vec vectors instead of BERT."""
+
+    class Options(BiLSTMScorer.Options):
+        vectors: str | None = None
+        """A GloVe or word2vec text file, zipped or not. Else TEMPRE_GLOVE, else a download."""
+        member: str | None = None
+        """The file to take from a zip archive of several. By default glove.6B.300d.txt."""
+        features: bool = True
+        """Give the head the token distance, and each event's tense and polarity."""
+
+    options: Options
+    table: WordTable
+
+    def _table_path(self) -> Path:
+        given = self.options.vectors or os.environ.get("TEMPRE_GLOVE")
+        source = Path(given).expanduser() if given else downloaded_archive()
+        return table_path(source, self.options.member)
+
+    def check(self) -> None:
+        if self.options.vectors or os.environ.get("TEMPRE_GLOVE"):
+            self._table_path()
+
+    def fingerprint(self) -> str:
+        return self._table_path().stem
+
+    def prepare(self) -> None:
+        self.table = WordTable(self._table_path())
+        self.state = {"width": self.table.vectors.shape[1], "vectors": self.table.path.stem}
+
+    def word_vectors(self, stretches: Sequence[Stretch]) -> Sequence[torch.Tensor]:
+        return [self.table.look_up([d.tokens[t].text for t in tokens]) for d, tokens in stretches]
+
+    def save(self, folder: Path) -> None:
+        """The whole table goes along, for the words that training never saw."""
+        super().save(folder)
+        try:
+            (folder / TABLE).hardlink_to(self.table.path)  # A study makes dozens of copies.
+        except OSError:
+            shutil.copyfile(self.table.path, folder / TABLE)
+
+    def load(self, folder: Path, context: tempre.Context) -> None:
+        super().load(folder, context)
+        try:
+            self.table = WordTable(folder / TABLE)
+        except (SafetensorError, FileNotFoundError) as error:
+            raise tempre.TempreError(
+                f"{folder / TABLE} is damaged or missing. Restore the run from a copy."
+            ) from error

@@ -1,0 +1,1 @@
+"""The built-in studies, in the format that users write theirs in."""
