@@ -8,13 +8,14 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from tempre.arrays import Floats
 from tempre.data.documents import Document, Mention
+from tempre.errors import TempreError
 from tempre.learning.devices import repeatable
 from tempre.learning.scorer import Scorer
-from tempre.temporal.awareness import precision_recall_f1
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +24,7 @@ OUTSIDE, UNRELATED, RELATED, INSIDE = range(4)
 BUCKETS = 2**15
 HIDDEN = 128
 EPOCHS, BATCH = 8, 256
+TOKENS_AT_ONCE = 4096
 WEIGHTS = "weights.safetensors"
 
 
@@ -82,7 +84,8 @@ class Detector(torch.nn.Module):
         """(tokens,). The two kinds of event pool their chances against there being none."""
         self.eval()
         with torch.no_grad():
-            chances = self(cues, vectors).softmax(dim=1)
+            parts = zip(cues.split(TOKENS_AT_ONCE), vectors.split(TOKENS_AT_ONCE), strict=True)
+            chances = torch.cat([self(*part) for part in parts]).softmax(dim=1)
         kind = torch.where(chances[:, RELATED] >= chances[:, UNRELATED], RELATED, UNRELATED)
         starts = chances[:, RELATED] + chances[:, UNRELATED] > 0.5
         return torch.where(starts, kind, torch.where(chances[:, INSIDE] > 0.5, INSIDE, OUTSIDE))
@@ -96,11 +99,12 @@ class Detector(torch.nn.Module):
         found = []
         for document, own in zip(documents, classes.split(lengths), strict=True):
             events: list[Mention] = []
-            related, tokens, kinds = [], document.tokens, [*own.tolist(), OUTSIDE]
+            related, tokens, kinds = [], document.tokens, own.tolist()
+            stops = {sentence.stop for sentence in document.sentences}
             for first, kind in enumerate(kinds):
                 if kind in (RELATED, UNRELATED):
                     last = first
-                    while kinds[last + 1] == INSIDE:
+                    while last + 1 not in stops and kinds[last + 1] == INSIDE:
                         last += 1
                     events.append(
                         Mention(f"e{len(events) + 1}", tokens[first].start, tokens[last].end)
@@ -115,9 +119,14 @@ class Detector(torch.nn.Module):
 
     @classmethod
     def load(cls, folder: Path) -> "Detector":
-        weights = load_file(folder / WEIGHTS)
-        detector = cls(len(weights["layers.0.weight"]))
-        detector.load_state_dict(weights)
+        try:
+            weights = load_file(folder / WEIGHTS)
+            detector = cls(len(weights["layers.0.weight"]))
+            detector.load_state_dict(weights)
+        except (SafetensorError, OSError, KeyError, RuntimeError) as error:
+            raise TempreError(
+                f"The event detector in {folder} is damaged ({error}). Restore the run from a copy."
+            ) from error
         return detector
 
 
@@ -150,8 +159,3 @@ def train_detector(
             if (right := int((detector.classify(*dev_inputs) == dev_classes).sum())) > most:
                 best, most = copy.deepcopy(detector), right
     return best
-
-
-def set_scores(gold: set[object], predicted: set[object]) -> dict[str, float]:
-    right = len(gold & predicted)
-    return precision_recall_f1(right, len(predicted), right, len(gold))

@@ -1,0 +1,1 @@
+"""From text to a timeline: reading inputs, predicting, and writing the results."""
