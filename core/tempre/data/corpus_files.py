@@ -121,11 +121,15 @@ def _from_timeml(file: Path, split: str | None) -> Iterator[Entry | Fault]:
     except TempreError as error:
         yield Fault("unreadable", f"{place}{error}")
         return
-    links = list(enumerate(read.document.links))
-    document = replace(read.document, links=tuple(link for n, link in links if n in read.context))
+    events = {event.id for event in read.document.events}
+    links: list[Pair] = []
+    relations: list[Pair] = []
+    for index, link in enumerate(read.document.links):
+        is_pair = link.source in events and link.target in events and index not in read.context
+        (relations if is_pair else links).append(link)
+    document = replace(read.document, links=tuple(links))
     if read.stored_id is not None and file.stem.endswith(_tail(read.stored_id)):
         document = replace(document, id=read.stored_id)
-    relations = [link for n, link in links if n not in read.context]
     entry = Entry(document, relations, str(file), split, scheme, notice, read.unused)
     position = read.marks.get("position")
     yield replace(entry, position=position) if isinstance(position, int) else entry

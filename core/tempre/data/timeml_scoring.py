@@ -28,10 +28,22 @@ def score_timeml(gold: PathLike, system: PathLike) -> dict[str, float]:
         log.warning("These have no system file, and count as missed: %s.", some_of(missing))
     if extra := [name for name in system_files if name not in gold_files]:
         log.warning("These have no gold file, and are not scored: %s.", some_of(extra))
-    return awareness(
-        (_links(path), _links(system_files[name]) if name in system_files else [])
-        for name, path in gold_files.items()
-    )
+    return awareness(_both(path, system_files.get(name)) for name, path in gold_files.items())
+
+
+def _both(gold_path: Path, system_path: Path | None) -> tuple[Sequence[Pair], Sequence[Pair]]:
+    gold = read_timeml(gold_path)
+    if system_path is None:
+        return _links(gold, gold_path), []
+    system = read_timeml(system_path)
+    shared = {event.id for event in gold.events} & {event.id for event in system.events}
+    if others := [e for e in shared if gold.event_text(e).split() != system.event_text(e).split()]:
+        log.warning(
+            "%s: events are matched by eid, but these have other words in gold: %s.",
+            system_path,
+            some_of(sorted(others)),
+        )
+    return _links(gold, gold_path), _links(system, system_path)
 
 
 def _by_name(path: Path) -> dict[str, Path]:
@@ -46,8 +58,7 @@ def _by_name(path: Path) -> dict[str, Path]:
     return named
 
 
-def _links(path: Path) -> Sequence[Pair]:
-    document: Document = read_timeml(path)
+def _links(document: Document, path: Path) -> Sequence[Pair]:
     known = {mention.id for mention in (*document.events, *document.times)}
     links = [link for link in document.links if link.kind == TEMPORAL]
     links = [link for link in links if link.label not in NO_CLAIM]
