@@ -50,6 +50,8 @@ def crossval(
         raise unknown("unit of folds", str(by), UNITS)
     if not isinstance(folds, int) or folds < 2:
         raise TempreError(f"There cannot be {folds!r} folds. Give 2 or more.")
+    if not isinstance(collapse, bool | None):
+        raise TempreError(f"collapse cannot be {collapse!r}. Give true or false.")
     if not 0 <= seed < 2**32:
         raise TempreError(f"The seed cannot be {seed}. Give one from 0 to 2**32 - 1.")
     collapse = by == "pairs" if collapse is None else collapse
@@ -71,7 +73,8 @@ def crossval(
         log.info("Collapsed labels and folds over pairs flatter a scorer. Use --by documents too.")
 
     progress = tqdm(range(folds), desc="Folds", leave=False, disable=None, delay=0.5)
-    hits = [_hits(job, documents, assigned, fold, folds) for fold in progress]
+    with job.threads():
+        hits = [_hits(job, documents, assigned, fold, folds) for fold in progress]
     labels = Counter(pair.label for document in documents for pair in document.pairs)
     return {
         "accuracy": 100 * sum(map(sum, hits)) / labels.total(),

@@ -91,7 +91,9 @@ def _named(words: list[Word], span: range, earlier: dict[int, Entity]) -> Entity
     if title := _TITLES.get(before) or _TITLES.get(own[0]):
         pronouns = {title}
     for entity in reversed(earlier.values()):
-        if name == entity.words or (name < entity.words and pronouns & entity.pronouns):
+        # The recogniser's kinds waver, so only a title tells two equal names apart.
+        fits = pronouns & entity.pronouns or (name == entity.words and not title)
+        if fits and name <= entity.words:
             return entity
     return Entity(name, pronouns)
 
