@@ -88,6 +88,14 @@ def test_a_bad_row_is_refused_with_its_line(tmp_path, given, message):
         tempre.load_data(saved(tmp_path / "a.jsonl", row(), given))
 
 
+def test_offsets_that_look_shifted_are_reported_unless_confirmed(caplog):
+    parse_document(row(), "d")
+    parse_document({"text": "it's", "events": [{"start": 0, "end": 1, "text": "i"}]}, "d")
+    assert not caplog.text
+    parse_document(row(text=TEXT.replace("\r", "")), "d")
+    assert "inside a word or on a space: 2, 3" in caplog.text
+
+
 def test_a_bom_crlf_and_blank_lines_change_nothing(tmp_path):
     path = saved(tmp_path / "a.jsonl", *({**each, "id": None} for each in distinct(5)))
     clean = tempre.load_data(path)

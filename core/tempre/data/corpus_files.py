@@ -25,6 +25,8 @@ SPLIT_NAMES = {
     "training": "train",
     "testing": "test",
 }
+# A prediction also says how decoding went.
+_KNOWN_KEYS = {"split", "status", *marks.KEYS, *json_documents.KEYS}
 
 
 @dataclass(frozen=True)
@@ -142,7 +144,7 @@ def _from_json_lines(file: Path, split: str | None) -> Iterator[Entry | Fault]:
             try:
                 # By count and not by line, so that blank lines change no id and no seeded split.
                 document, relations = json_documents.parse_unchecked(row, f"{file.stem}-{count}")
-                unused = row.keys() - {"split", *marks.KEYS, *json_documents.KEYS}
+                unused = row.keys() - _KNOWN_KEYS
                 yield Entry(document, relations, place, _split(row, split), *_stated(row), unused)
             except TempreError as error:
                 yield Fault("unreadable", f"{place}: {error}")

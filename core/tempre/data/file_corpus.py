@@ -51,7 +51,7 @@ class FileCorpus(Corpus):
         """The corpus if `data` is a path, and the options left over: then those in `leaving`."""
         if not isinstance(data, str | os.PathLike) or data in registry.names("corpus"):
             return None, dict(options)
-        if not (path := Path(data)).exists():
+        if not data or not (path := Path(data)).exists():
             return None, dict(options)
         own = {key: value for key, value in options.items() if key not in leaving}
         others = {key: value for key, value in options.items() if key in leaving}

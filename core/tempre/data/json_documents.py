@@ -1,6 +1,7 @@
 """A document as one JSON Lines object."""
 
 import json
+import logging
 import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
@@ -10,8 +11,10 @@ import pydantic
 from tempre.data.documents import Document, Mention, Pair
 from tempre.data.faults import sift
 from tempre.data.marks import check_format
-from tempre.errors import TempreError
+from tempre.errors import TempreError, some_of
 from tempre.temporal.schemes import CAUSAL, CAUSAL_INVERSES, TEMPORAL, spelled
+
+log = logging.getLogger(__name__)
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
@@ -113,7 +116,21 @@ def parse_unchecked(row: Mapping[str, Any], default_id: str) -> tuple[Document, 
         links=tuple(link.pair() for link in given.links),
         sentence_starts=None if starts is None else tuple(starts),
     )
+    unverified = (e for e, own in zip(document.events, given.events, strict=True) if not own.text)
+    if suspects := [event.id for event in unverified if _looks_shifted(event, given.text)]:
+        log.warning(
+            "Document %s: these events start or end inside a word or on a space: %s. Correct "
+            "their offsets, or confirm them by giving each its text.",
+            document.id,
+            some_of(suspects),
+        )
     return document, [relation.pair() for relation in given.relations]
+
+
+def _looks_shifted(event: Mention, text: str) -> bool:
+    words = text[event.start : event.end]
+    edges = (text[edge - 1 : edge + 1] for edge in (event.start, event.end) if 0 < edge < len(text))
+    return words != words.strip() or any(around.isalnum() for around in edges)
 
 
 def _explained(error: pydantic.ValidationError) -> str:
