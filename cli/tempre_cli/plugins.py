@@ -84,7 +84,7 @@ def show(name: str, as_json: bool) -> None:
 def _default(option: dict[str, Any]) -> str:
     if option["default"] is None:
         return "required" if option["required"] else "unset"
-    return json.dumps(option["default"], ensure_ascii=False).strip('"')
+    return json.dumps(option["default"], ensure_ascii=False).strip('"') or '""'
 
 
 def _shared_entry(name: str) -> list[dict[str, Any]]:

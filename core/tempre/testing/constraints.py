@@ -55,7 +55,8 @@ class Trial:
     @cached_property
     def accepted(self) -> Bools:
         rejected = [[len(rows) > 0 for rows in own] for _, own in self.answers]
-        return ~np.array([np.zeros(len(self.labellings), dtype=bool), *rejected]).any(axis=0)
+        accepted: Bools = np.reshape(rejected, (-1, len(self.labellings))).sum(axis=0) == 0
+        return accepted
 
     def told(self, labels: Ints) -> str:
         graph = self.posed.graph
@@ -111,7 +112,7 @@ class ConstraintSuite(Suite):
         for trial, constraint, labels, rows in self._answers():
             if bool(count := constraint.violations(labels)) != bool(len(rows)):
                 raise AssertionError(
-                    f"For {trial.told(labels)}, violations is {count} but broken has {len(rows)} rows."
+                    f"For {trial.told(labels)}, violations is {count} but broken gives {len(rows)}."
                 )
 
     def check_says_the_same_twice(self) -> None:

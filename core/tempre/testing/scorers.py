@@ -50,7 +50,7 @@ class ScorerSuite(Suite):
                 return
         raise AssertionError(
             f"It labels {accuracy:.0%} of its own training pairs rightly, and should reach "
-            f"{LEAST_ACCURACY:.0%}. Look at the order of its rows and columns, or the learning rate."
+            f"{LEAST_ACCURACY:.0%}. Look at its row and column order, or the learning rate."
         )
 
     def check_scores_depend_on_the_document_alone(self) -> None:
@@ -61,7 +61,7 @@ class ScorerSuite(Suite):
         alone = np.concatenate([_scores(self._brief, [document]) for document in documents])
         require(
             np.abs(together - alone).max() <= BATCH_TOLERANCE * np.abs(together).max(),
-            "A document's scores change with the others in the call. Look at row order and padding.",
+            "A document's scores change with the others beside it. Look at row order and padding.",
         )
 
     def check_scores_the_same_after_loading(self) -> None:
