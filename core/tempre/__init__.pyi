@@ -5,6 +5,7 @@ from .data.corpus import Dataset as Dataset
 from .data.documents import Document as Document
 from .data.documents import Mention as Mention
 from .data.documents import Pair as Pair
+from .data.faults import Fault as Fault
 from .data.loading import load_data as load_data
 from .data.overlap import split_documents as split_documents
 from .data.timeml import read_timeml as read_timeml

@@ -39,21 +39,26 @@ def read_text(path: PathLike, most_bytes: int = 500_000_000) -> str:
         raise TempreError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
 
+def numbered_lines(path: PathLike) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank. Unlike `splitlines`, it leaves U+2028 inside a line."""
+    lines = enumerate(re.split(r"\r\n?|\n", read_text(path)), start=1)
+    return ((number, line) for number, line in lines if line.strip())
+
+
 def read_json_lines(path: PathLike) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object, with its line number. Blank lines are skipped."""
-    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), start=1):
-        if not line.strip():
-            continue
-        try:
-            row = json.loads(line, object_pairs_hook=_without_repeats)
-        except (ValueError, RecursionError) as error:
-            cause = f"{error.msg} at column {error.colno}" if hasattr(error, "colno") else error
-            raise TempreError(
-                f"{path}, line {number}: not valid JSON ({cause}). Write one object a line."
-            ) from None
-        if not isinstance(row, dict):
-            raise TempreError(f"{path}, line {number}: not a JSON object. Write one object a line.")
-        yield number, row
+    for number, line in numbered_lines(path):
+        yield number, parse_json_line(line, f"{path}, line {number}")
+
+
+def parse_json_line(line: str, place: str) -> dict[str, Any]:
+    try:
+        row = json.loads(line, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        cause = f"{error.msg} at column {error.colno}" if hasattr(error, "colno") else error
+        raise TempreError(f"{place}: not valid JSON ({cause}). Write one object a line.") from None
+    if not isinstance(row, dict):
+        raise TempreError(f"{place}: not a JSON object. Write one object a line.")
+    return row
 
 
 def _without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -11,7 +11,8 @@ from tempre.data import overlap
 from tempre.data.corpus import Dataset
 from tempre.data.documents import Document
 from tempre.data.documents import both_ways as in_both_directions
-from tempre.data.loading import Data, load_data, reload_data
+from tempre.data.file_corpus import FileCorpus
+from tempre.data.loading import Data, DataOptions, load_data, reload_data
 from tempre.errors import TempreError, some_of
 from tempre.files import (
     PathLike,
@@ -130,7 +131,14 @@ class Run:
                 )
         return Inference.build(decoder, choices, settings, other_sections)
 
-    def _data(self, data: Data | None, settings: Settings) -> Dataset:
+    def _data(self, data: Data | None, settings: Settings, split: str = "test") -> Dataset:
+        files, others = FileCorpus.at(data, section(settings, "data"), DataOptions.model_fields)
+        if files:
+            source = self._manifest.data
+            if source and source.name == str(files.path.resolve()):
+                # The run's own files keep their seeded splits.
+                return load_data(files.path, **{**source.options, **section(settings, "data")})
+            return load_data(files.dataset(split, self.scheme), **others)
         own = self._dataset or reload_data(self._manifest.data) if data is None else data
         dataset = load_data(own, **section(settings, "data"))
         if data is None and not section(settings, "data"):
@@ -156,7 +164,7 @@ class Run:
         are refused, unless `allow_overlap` is set.
         """
         inference = self._inference(decoder, constraints, settings or {}, ["data"])
-        dataset = self._data(data, settings or {})
+        dataset = self._data(data, settings or {}, split)
         documents = self._answerable(dataset, split)
         if not allow_overlap:
             refuse_overlap(documents, self._manifest.seen, "--allow-overlap")

@@ -104,11 +104,11 @@ def _cross_validated(work: Work, job: Job) -> dict[str, Any]:
     settings = {
         key: value
         for key, value in work.arguments["settings"].items()
-        if key.startswith(("scorer.", "train.", "data."))
+        if key.startswith(("scorer.", "train."))
     }
     found = tempre.crossval(
         work.arguments.get("scorer", job.scorer),
-        work.arguments["data"],
+        job.dataset,
         seed=job.seed,
         device=job.device,
         settings=settings,

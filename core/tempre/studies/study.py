@@ -110,7 +110,7 @@ def cells_of(study: Study, data: Sequence[str] | None, seeds: int | None) -> Ite
             try:
                 if reserved := split_config({**shared, **own}).keys() & {"data", "seed"}:
                     raise TempreError(
-                        f"a cell cannot set its {min(reserved)}. Use the study's `data` and `seeds`."
+                        f"a cell cannot set its {min(reserved)}. Set `data` or `seeds` above."
                     )
             except TempreError as error:
                 raise TempreError(f"Study {study.name}, cell {spec.name!r}: {error}") from None

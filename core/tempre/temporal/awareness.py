@@ -18,15 +18,22 @@ def precision_recall_f1(
     return {"precision": precision, "recall": recall, "f1": f1}
 
 
-def _reduced(links: Sequence[Pair], scheme: Scheme) -> tuple[list[Pair], PointOrder]:
-    """As the official scorer does it: drop each link that earlier ones imply or contradict."""
-    kept, order = [], PointOrder(scheme)
-    for link in definite(links, scheme):
-        if not order.implies(link):
-            with suppress(Contradiction):
-                order.add(link)
-                kept.append(link)
-    return kept, order
+class _Graph:
+    """One side's links, reduced by dropping each that earlier ones imply or contradict."""
+
+    def __init__(self, links: Sequence[Pair], scheme: Scheme) -> None:
+        self.order, self.stated = PointOrder(scheme), set()
+        self.reduced: list[Pair] = []
+        for link in definite(links, scheme):
+            self.stated.add(frozenset(self.order.claims(link)))
+            if not self.order.implies(link):
+                with suppress(Contradiction):
+                    self.order.add(link)
+                    self.reduced.append(link)
+
+    def supports(self, link: Pair) -> bool:
+        """As in the official scorer, a link counts if it is stated, even if it was dropped."""
+        return self.order.implies(link) or frozenset(self.order.claims(link)) in self.stated
 
 
 def awareness(
@@ -39,10 +46,9 @@ def awareness(
     """
     right = predicted = found = gold = 0
     for gold_links, system_links in documents:
-        gold_kept, gold_order = _reduced(gold_links, scheme)
-        system_kept, system_order = _reduced(system_links, scheme)
-        right += sum(map(gold_order.implies, system_kept))
-        found += sum(map(system_order.implies, gold_kept))
-        predicted += len(system_kept)
-        gold += len(gold_kept)
+        truth, system = _Graph(gold_links, scheme), _Graph(system_links, scheme)
+        right += sum(map(truth.supports, system.reduced))
+        found += sum(map(system.supports, truth.reduced))
+        predicted += len(system.reduced)
+        gold += len(truth.reduced)
     return precision_recall_f1(right, predicted, found, gold)

@@ -88,14 +88,18 @@ class PointOrder:
         """The links on a shortest path from p to q. A node says whether a `<` has been passed."""
         graph = nx.DiGraph()
         for earlier, later, is_strict, link in self.edges:
-            for passed in (False, True):
-                graph.add_edge((earlier, passed), (later, passed or is_strict), link=link)
+            if self.knows(p, earlier, False) and self.knows(later, q, False):
+                for passed in (False, True):
+                    graph.add_edge((earlier, passed), (later, passed or is_strict), link=link)
         path = nx.shortest_path(graph, (p, not strict), (q, True))
         links = (graph.edges[step]["link"] for step in nx.utils.pairwise(path))
         return list(dict.fromkeys(link for link in links if link))
 
     def relation(self, source: str, target: str) -> Pair | None:
         """The first definite label that follows, in either direction."""
+        first, second = self.starts[source], self.starts[target]
+        if not (self._no_later[first] >> second | self._no_later[second] >> first) & 0b11:
+            return None  # No point of the one is ordered against a point of the other.
         for ends in ((source, target), (target, source)):
             for label in self.scheme.labels():
                 link = Pair(*ends, label)

@@ -31,6 +31,7 @@ Constraints: TypeAlias = str | Sequence[str | ConstraintSet]
 
 DEFAULT_DECODER = "highs"
 DEFAULT_CONSTRAINTS = "sym,trans"
+TIMELINE_CONSTRAINTS = "timeline"
 
 
 @dataclass(frozen=True)
