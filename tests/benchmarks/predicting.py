@@ -1,10 +1,10 @@
 """Prediction's speed against the bare encoder, its growth with the text, and its memory.
 
-Usage: python tests/benchmarks/predicting.py RUN [WORDS]
+Usage: python tests/benchmarks/predicting.py RUN
+       python tests/benchmarks/predicting.py --memory
 
-RUN is a bert-bilstm run, whose own corpus gives the text. The small job has about WORDS words and
-the large ones ten times as many. Memory is measured on a small run of the sample corpus, so that
-many batches take little time.
+RUN is a bert-bilstm run, whose own corpus gives the text. Memory is measured with a tiny encoder on
+the sample corpus, so that many batches take little time.
 """
 
 import json
@@ -23,7 +23,8 @@ from tempre.temporal.inference import Inference, Posed
 from tempre_plugins.scorers.bilstm.frozen_encoder import FrozenEncoder
 
 TINY = {"scorer.encoder": "google/bert_uncased_L-2_H-128_A-2", "train.ssvm_epochs": 0}
-MEMORY_DOCUMENTS = 1_500
+WORDS = 500
+MEMORY_DOCUMENTS, MEMORY_STEP = 4_000, 400
 
 
 @contextmanager
@@ -67,25 +68,36 @@ def written(texts, folder):
     return path
 
 
-def speed(run, jobs, folder):
-    """Predicts on each job's texts and prints a row. The encoder is timed in the same pass."""
-    print(f"{'':24}{'words':>7}{'seconds':>9}{'words/s':>9}{'/ encoder':>11}{'decoding':>10}")
-    for name, texts in jobs.items():
-        path = written(texts, folder)
-        with (
-            timed(FrozenEncoder, "forward") as encoding,
-            timed(Inference, "pose") as posing,
-            timed(Posed, "decode") as decoding,
-        ):
-            started = time.perf_counter()
-            for prediction in tempre.predict_files(run, path):
-                prediction.render("json")
-            seconds = time.perf_counter() - started
-        words = sum(len(text.split()) for text in texts)
-        print(
-            f"{name:24}{words:7}{seconds:9.2f}{words / seconds:9.0f}"
-            f"{seconds / sum(encoding):11.2f}{sum(posing + decoding) / seconds:10.1%}"
-        )
+def measured(name, run, path):
+    """Predicts on a file and prints a row. The encoder's passes are timed as they happen."""
+    with (
+        timed(FrozenEncoder, "forward") as encoding,
+        timed(Inference, "pose") as posing,
+        timed(Posed, "decode") as decoding,
+    ):
+        started, cpu = time.perf_counter(), time.process_time()
+        lines = [prediction.render("json") for prediction in tempre.predict_files(run, path)]
+        seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
+    words = sum(len(json.loads(line)["text"].split()) for line in lines)
+    print(
+        f"{name:32}{words:6}{cpu:7.2f}{seconds:9.2f}{sum(encoding):9.2f}{words / seconds:9.0f}"
+        f"{seconds / sum(encoding):11.2f}{sum(posing + decoding) / seconds:10.1%}"
+    )
+    return "".join(lines)
+
+
+def speed(run, folder):
+    data = run.record["data"]
+    sentences = sentences_of(tempre.load_data(data["name"], **data["options"]))
+    texts = texts_of(sentences, 10, WORDS)
+    run(" ".join(sentences[-20:]))
+    print(f"{'':32} words  CPU s  seconds  encoder  words/s  / encoder  decoding")
+    measured("one document", run, written(texts[:1], folder))
+    found = measured("ten documents", run, written(texts, folder))
+    measured("ten as one document", run, written(["\n\n".join(texts)], folder))
+    # Here the encoder sees the pairs' windows alone, and no sentence for the detector's sake.
+    Path(folder, "given.jsonl").write_text(found)
+    measured("ten documents, events given", run, Path(folder, "given.jsonl"))
 
 
 def memory(folder):
@@ -95,24 +107,16 @@ def memory(folder):
     texts = (text.replace(".", f" in w{n}.") for n, text in enumerate(cycle(stories)))
     path = written(islice(texts, MEMORY_DOCUMENTS), folder)
     for count, _ in enumerate(tempre.predict_files(run, path), start=1):
-        if count % (MEMORY_DOCUMENTS // 5) == 0:
+        if count % MEMORY_STEP == 0:
             print(f"After {count:5} documents: {psutil.Process().memory_info().rss / 1e6:.0f} MB")
 
 
-def main(path, words="600"):
-    run = tempre.load_run(path)
-    data = run.record["data"]
-    sentences = sentences_of(tempre.load_data(data["name"], **data["options"]))
-    texts = texts_of(sentences, 10, int(words))
-    run(" ".join(sentences[-20:]))
+def main(argument):
     with tempfile.TemporaryDirectory() as folder:
-        jobs = {
-            "one document": texts[:1],
-            "ten documents": texts,
-            "ten as one document": ["\n\n".join(texts)],
-        }
-        speed(run, jobs, folder)
-        memory(folder)
+        if argument == "--memory":
+            memory(folder)
+        else:
+            speed(tempre.load_run(argument), folder)
 
 
 if __name__ == "__main__":

@@ -144,10 +144,8 @@ def train_detector(
         detector = Detector(vectors.shape[1])
         # Without an encoder the cues must carry everything, and with one they must not drown it.
         cue_rate = 0.05 if vectors.shape[1] == 1 else 0.005
-        groups = [{"params": detector.cues.parameters(), "lr": cue_rate}]
-        optimizer = torch.optim.AdamW(
-            [*groups, {"params": detector.layers.parameters()}], fused=True
-        )
+        optimizer = torch.optim.AdamW(detector.layers.parameters(), fused=True)
+        optimizer.add_param_group({"params": detector.cues.parameters(), "lr": cue_rate})
         best, most = detector, -1
         for _ in range(EPOCHS):
             detector.train()

@@ -10,7 +10,7 @@ import numpy as np
 from tempre.data.documents import Pair
 from tempre.errors import TempreError
 from tempre.prediction.result import Prediction, Relation
-from tempre.temporal.endpoints import Contradiction, definite, reduction
+from tempre.temporal.endpoints import Contradiction, PointOrder, definite, reduction
 from tempre.temporal.schemes import CAUSAL, Scheme
 
 MOST_DRAWN_EVENTS, MOST_DRAWN_RELATIONS = 1_000, 20_000
@@ -97,16 +97,25 @@ def drawn_relations(prediction: Prediction) -> tuple[list[Relation], bool]:
     relations = [r for r in prediction.relations if sense[r.label] != "vague"]
     consistent = False
     with suppress(Contradiction):
-        # Of two links that imply each other, the reduction keeps the earlier.
-        surest = sorted(relations, key=lambda relation: -relation.probability)
-        needed = reduction((Pair(r.source, r.target, r.label, r.kind) for r in surest), scheme)
-        ends = {(link.source, link.target) for link in needed}
+        ends = {(link.source, link.target) for link in _reduced(prediction)}
         relations = [
             r for r in relations if r.changed or r.kind == CAUSAL or (r.source, r.target) in ends
         ]
         consistent = True
     backward = ("after", "within", "caused")
     return [flipped(r, scheme) if sense[r.label] in backward else r for r in relations], consistent
+
+
+def _reduced(prediction: Prediction) -> list[Pair]:
+    """Taken from the shortest up, most links are already implied, which spares the slow search."""
+    scheme, order, kept = prediction.scheme, PointOrder(prediction.scheme), []
+    ranks = {name: rank for rank, name in enumerate(time_spans(prediction))}
+    links = definite(prediction.document.pairs, scheme)
+    for link in sorted(links, key=lambda link: abs(ranks[link.source] - ranks[link.target])):
+        if not order.implies(link):
+            order.add(link)
+            kept.append(link)
+    return reduction(kept, scheme)
 
 
 def flipped(relation: Relation, scheme: Scheme) -> Relation:

@@ -19,12 +19,10 @@ from tempre.prediction.result import Prediction, Relation
 from tempre.structured.decoder import Decoder
 from tempre.structured.exact import ExactDecoder
 from tempre.structured.problem import Status
-from tempre.temporal.inference import DEFAULT_DECODER, Constraints
+from tempre.temporal.inference import DEFAULT_DECODER, TIMELINE_CONSTRAINTS, Constraints
 from tempre.temporal.schemes import CAUSAL, TEMPORAL
 
 log = logging.getLogger(__name__)
-
-TIMELINE_CONSTRAINTS = "timeline"
 
 
 class Predictor:
@@ -47,7 +45,6 @@ class Predictor:
         if decoder is None and not isinstance(run._inference(None, [], {}).decoder, ExactDecoder):
             decoder = DEFAULT_DECODER
         self.inference = run._inference(decoder, constraints, settings)
-        self.inference.review([], run.scheme)
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -110,12 +107,13 @@ class Predictor:
         ]
 
     def _pairs(self, document: Document, related: Sequence[str]) -> list[Pair]:
-        temporal = document.pairs_of() or preparation.window_pairs(document, related, self.window)
-        causal = document.pairs_of(CAUSAL)
-        if causal and CAUSAL not in self.run._manifest.kinds:
+        given = document.pairs
+        if document.pairs_of(CAUSAL) and CAUSAL not in self.run._manifest.kinds:
             log.warning("%s: leaving out causal pairs, which the run never learnt.", document.id)
-            causal = []
-        return [replace(pair, label=None) for pair in (*temporal, *causal)]
+            given = document.pairs_of()
+        if document.pairs_of():
+            return list(given)
+        return [*preparation.window_pairs(document, related, self.window), *given]
 
     def _decoded(self, given: Document, scored: Scored) -> Prediction | TempreError:
         try:

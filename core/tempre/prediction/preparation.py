@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 MOST_CHARACTERS = 1_000_000
 # The tokenizer's time grows with the square of a run of characters without a space.
-LONGEST_WORD = 2_000
+LONGEST_WORD = 1_000
 # A scorer holds a sentence in memory whole, and pads others to its length.
 LONGEST_SENTENCE = 1_000
 # Pairs grow with the square of a window's events and triangles with the cube, so run-on text is

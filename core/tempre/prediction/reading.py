@@ -1,7 +1,6 @@
 """Streaming a user's documents from files, folders and standard input."""
 
 import io
-import json
 import logging
 import re
 import sys
@@ -15,7 +14,7 @@ from tempre.data import timeml
 from tempre.data.documents import Document
 from tempre.data.json_documents import parse_document
 from tempre.errors import TempreError, some_of
-from tempre.files import PathLike, _without_repeats
+from tempre.files import PathLike, parse_json_line
 from tempre.prediction.failures import Failures
 from tempre.prediction.preparation import MOST_CHARACTERS
 
@@ -133,17 +132,6 @@ def _json_lines(lines: Iterable[str], name: str, file: str, failures: Failures) 
                 yield Input(place, _json_document(line.lstrip("\ufeff"), f"{name}-{number}", place))
         except TempreError as error:
             failures.report(str(error))
-
-
-def parse_json_line(line: str, place: str) -> dict[str, object]:
-    try:
-        row = json.loads(line, object_pairs_hook=_without_repeats)
-    except (ValueError, RecursionError) as error:
-        cause = f"{error.msg} at column {error.colno}" if hasattr(error, "colno") else error
-        raise TempreError(f"{place}: not valid JSON ({cause}). Write one object a line.") from None
-    if not isinstance(row, dict):
-        raise TempreError(f"{place}: not a JSON object. Write one object a line.")
-    return row
 
 
 def _json_document(line: str, default_id: str, place: str) -> Document:

@@ -21,6 +21,23 @@ function bringIntoView(item) {
   panel.scrollBy({ top: shift("top", "bottom"), left: shift("left", "right") });
 }
 
+// The axis covers the rows in sight, so that a step is wide enough to see in a text of any length.
+function followScrolling(list) {
+  const panel = list.closest(".scroll");
+  const times = (name) =>
+    [...list.querySelectorAll("i")].map((bar) => Number(bar.style.getPropertyValue(name)));
+  const [starts, ends] = [times("--start"), times("--end")];
+  function fit() {
+    const top = panel.getBoundingClientRect().top - list.getBoundingClientRect().top;
+    const row = (y) => Math.max(Math.floor((y / list.offsetHeight) * starts.length), 0);
+    const [first, stop] = [row(top), row(top + panel.clientHeight) + 1];
+    list.style.setProperty("--from", starts[first]);
+    list.style.setProperty("--span", Math.max(...ends.slice(first, stop)) - starts[first] || 1);
+  }
+  panel.addEventListener("scroll", fit);
+  new ResizeObserver(fit).observe(panel);
+}
+
 function enliven(article) {
   const { names, relations } = JSON.parse(article.querySelector("script").textContent);
   const items = [...article.querySelectorAll(".event")];
@@ -29,15 +46,15 @@ function enliven(article) {
   let held = null;
 
   function row(relation) {
-    const meter = element("i", "");
-    meter.style.width = `${100 * relation.probability}%`;
+    const percent = `${Math.round(100 * relation.probability)}%`;
+    const meter = element("span", "", percent);
+    meter.style.setProperty("--share", percent);
     const cells = [
       element("td", "source", names[relation.source]),
       element("td", "label", element("b", "", relation.label)),
       element("td", "target", names[relation.target]),
       element("td", "was", ...(relation.was ? ["was ", element("s", "", relation.was)] : [])),
-      element("td", "meter", element("span", "", meter)),
-      element("td", "probability", `${Math.round(100 * relation.probability)}%`),
+      element("td", "probability", meter),
     ];
     const made = element("tr", relation.was ? "changed" : "", ...cells);
     made.dataset.sense = relation.sense;
@@ -123,4 +140,5 @@ function enliven(article) {
 document.addEventListener("DOMContentLoaded", () => {
   document.title = `${document.querySelector("h1")?.textContent ?? "No documents"} · tempre`;
   document.querySelectorAll("article").forEach(enliven);
+  document.querySelectorAll(".timeline ol").forEach(followScrolling);
 });
