@@ -22,8 +22,8 @@ The public API is the names on this page. Take them from `tempre` and `tempre.te
 that define them may change. The package is typed. `python docs/make_api.py` writes this page from
 the docstrings.
 
-Shapes are in parentheses: (V, L) is a row for each of V variables and a column for each of L labels.
-A mistake that a user can correct raises `TempreError`. The signatures use these short names:
+Shapes are in parentheses: (V, L) is a row for each of V variables and a column for each of L
+labels. A mistake that a user can correct raises `TempreError`. Signatures use these short names:
 
 | Name | Meaning |
 |---|---|
