@@ -16,6 +16,7 @@ import tempre.testing
 
 PAGE = Path(__file__).with_name("api.md")
 PREFACE = """\
+<!-- fmt:off -->
 # API reference
 
 The public API is the names on this page. Take them from `tempre` and `tempre.testing`: the modules
