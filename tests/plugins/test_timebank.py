@@ -37,6 +37,11 @@ def test_links_become_pairs_in_text_order(caplog):
     assert "first link counts: x a b" in caplog.text
 
 
+def test_an_emptied_file_is_refused():
+    with pytest.raises(tempre.TempreError, match="wsj_0006 has no events"):
+        paired([tempre.Document("wsj_0006", "")])
+
+
 def test_timebank_has_its_links_less_self_links_and_repeats(timebank):
     documents = [document for split in timebank.splits.values() for document in split]
     assert len(documents) == 183

@@ -46,6 +46,8 @@ def paired(texts: Sequence[tempre.Document]) -> list[tempre.Document]:
     """The links between events become pairs in text order. `links` keep their own direction."""
     documents, loops, repeats = [], [], []
     for text in texts:
+        if not text.events:
+            raise tempre.TempreError(f"The file of {text.id} has no events. Fetch it again.")
         starts = {event.id: event.start for event in text.events}
         pairs: dict[frozenset[str], tempre.Pair] = {}
         links = []

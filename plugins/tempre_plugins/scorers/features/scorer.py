@@ -12,7 +12,7 @@ import numpy as np
 import pydantic
 from numpy.typing import NDArray
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 import tempre
 from tempre_plugins.scorers.features.events import Event, events_of
@@ -213,7 +213,7 @@ class FeatureScorer(tempre.Scorer):
         lines = []
         for kind, model in self._models.items():
             arrays = {name: np.ascontiguousarray(array) for name, array in model.arrays.items()}
-            save_file(arrays, folder / WEIGHTS.format(kind))
+            (folder / WEIGHTS.format(kind)).write_bytes(save(arrays))
             telling = self.telling_features(kind=kind) if "weights" in arrays else {}
             for label, best in telling.items():
                 lines += [label, *(f"{lead:7.2f}  {name}" for name, lead in best), ""]
