@@ -55,3 +55,15 @@ def sample_run(tmp_path_factory, own_cache):
     folder = tmp_path_factory.mktemp("runs") / "sample"
     tempre.train(constraints="sym,trans,causal", settings=QUICK, out=folder)
     return folder
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Count a skipped test as failed.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", str(report.longrepr)
+    return report

@@ -54,7 +54,7 @@ def parse_json_line(line: str, place: str) -> dict[str, Any]:
     try:
         row = json.loads(line, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
-        cause = f"{error.msg} at column {error.colno}" if hasattr(error, "colno") else error
+        cause = str(error).partition(" (char ")[0].replace(": line 1 ", " at ")
         raise TempreError(f"{place}: not valid JSON ({cause}). Write one object a line.") from None
     if not isinstance(row, dict):
         raise TempreError(f"{place}: not a JSON object. Write one object a line.")
@@ -104,8 +104,12 @@ def written_whole(path: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
         draft = Path(scratch, "new")
         yield draft
-        if draft.is_dir() and path.is_dir():
-            path.rename(Path(scratch, "old"))
+        if draft.is_dir():
+            # Safetensors makes files that only their owner can read, whatever the umask.
+            for file in draft.rglob("*.safetensors"):
+                file.chmod(draft.stat().st_mode & 0o666)
+            if path.is_dir():
+                path.rename(Path(scratch, "old"))
         draft.replace(path)
 
 

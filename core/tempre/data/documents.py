@@ -186,3 +186,12 @@ def both_ways(document: Document, scheme: "Scheme") -> Document:
     listed = {pair.key for pair in document.pairs}
     flipped = (pair.flipped(scheme) for pair in document.pairs)
     return document.with_pairs([*document.pairs, *(p for p in flipped if p.key not in listed)])
+
+
+def unlabelled(document: Document, kind: str) -> Document:
+    """The document with its pairs of one kind, and nothing that gives their labels away."""
+    blank = document.with_pairs(
+        Pair(p.source, p.target, None, kind) for p in document.pairs_of(kind)
+    )
+    object.__setattr__(blank, "links", ())
+    return blank

@@ -77,7 +77,7 @@ def check_data_name(data: PathLike) -> None:
 
 def _loaded(data: PathLike | Corpus, options: dict[str, Any]) -> Dataset:
     if isinstance(data, Corpus) or data in registry.names("corpus"):
-        corpus = configured("corpus", data, options)  # type: ignore[arg-type]
+        corpus = configured("corpus", data, options)
         source = registry.record_of("corpus", corpus)
     else:
         check_data_name(data)

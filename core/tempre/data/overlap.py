@@ -69,7 +69,7 @@ def split_documents(
         duplicate_groups(documents),
         key=lambda group: hashlib.sha256(f"{seed} {min(d.id for d in group)}".encode()).digest(),
     )
-    split_of = {}
+    split_of: dict[int, str] = {}
     for split, share in (("test", test), ("dev", dev)):
         wanted = max(round(share * len(documents)), 1) if share else 0
         while wanted > 0 and len(groups) > 1:

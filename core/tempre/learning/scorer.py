@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from tqdm import tqdm
 
 from tempre.arrays import Floats
-from tempre.data.documents import Document, Pair
+from tempre.data.documents import Document, unlabelled
 from tempre.errors import TempreError
 from tempre.learning.options import TrainOptions
 from tempre.plugins.base import Plugin
@@ -89,11 +89,7 @@ def checked_scores(scorer: Scorer, documents: Sequence[Document], scheme: Scheme
         rows, width = np.flatnonzero(kinds == kind), len(scheme.labels(kind))
         if not len(rows):
             continue
-        asked = [
-            document.with_pairs(Pair(pair.source, pair.target, None, kind) for pair in pairs)
-            for document in documents
-            if (pairs := document.pairs_of(kind))
-        ]
+        asked = [unlabelled(d, kind) for d in documents if d.pairs_of(kind)]
         given = np.asarray(scorer.score(asked, kind))
         if given.shape != (len(rows), width):
             raise faulty(scorer, f"returned shape {given.shape} for {kind} {(len(rows), width)}")

@@ -106,8 +106,7 @@ class StageTwo:
             total += loss
             gradients.append(gradient)
         whole = np.concatenate(gradients)
-        matters = whole.any(axis=1)
-        active = [i for i in self.train if any(matters[rows].any() for rows in i.rows.values())]
+        active = [i for i in self.train if any(whole[rows].any() for rows in i.rows.values())]
         weights = torch.from_numpy(whole).float().to(self.scorer.device)
         self.module.zero_grad()
         self.module.train()

@@ -36,7 +36,7 @@ def split_config(config: Settings) -> dict[str, Any]:
             raise unknown("key", key, CHOICES)
     for key, value in choices.items():
         expected = {"seed": int, "constraints": str | list}.get(key, str)
-        if not isinstance(value, expected):  # type: ignore[arg-type]
+        if not isinstance(value, expected):
             wanted = "a whole number" if key == "seed" else "a name in quotes"
             raise TempreError(f"{key} cannot be {value!r}. Give {wanted}.")
     return {**choices, "settings": settings}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from tempre.arrays import Bools, Floats, Ints
+from tempre.arrays import Bools, Doubles, Floats, Ints
 from tempre.structured.constraints import TOLERANCE, LinearRows
 
 LARGEST_COST = 1e4
@@ -19,9 +19,9 @@ class Program:
     There is at least one column and one row.
     """
 
-    costs: Floats
+    costs: Doubles
     matrix: csr_array
-    upper: Floats
+    upper: Doubles
 
     def holds(self, x: Bools) -> bool:
         """Whether `x` (C,) satisfies every row."""
@@ -56,8 +56,9 @@ def formulate(rows: LinearRows, regrets: Floats, best: Ints) -> tuple[Program, I
         np.concatenate([rows.rows[terms], one_label_rows]).astype(np.int32),
         np.concatenate([columns[local[terms], labels], rivals]).astype(np.int32),
     )
-    costs = regrets[variables[owners], column_labels]
+    costs = regrets[variables[owners], column_labels].astype(np.float64, copy=False)
     if largest := costs.max(initial=0.0):
-        costs = costs / largest * LARGEST_COST
+        costs /= largest
+        costs *= LARGEST_COST
     matrix = csr_array((entries, places), shape=(len(upper), len(costs)))
     return Program(costs, matrix, upper), variables[owners], column_labels

@@ -63,7 +63,8 @@ def work_of(cells: Sequence[Cell], settings: Settings, device: str) -> list[Work
 
     Each of `settings` goes to the cells whose plugins have that option, unless the cell sets it.
     """
-    works, used = [], set()
+    works = []
+    used: set[str] = set()
     for cell in cells:
         try:
             config = {**cell.shared, **cell.own}

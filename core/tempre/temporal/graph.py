@@ -67,7 +67,7 @@ class PairGraph:
 
     def _key(self, causal: ArrayLike, sources: ArrayLike, targets: ArrayLike) -> Ints:
         count = len(self.events)
-        key: Ints = (np.multiply(causal, count) + sources) * count + targets
+        key: Ints = np.add(np.add(np.multiply(causal, count), sources) * count, targets)
         return key
 
     def _index(self) -> None:
@@ -76,7 +76,7 @@ class PairGraph:
         self._keys = keys[self._order]
 
     def _refuse_repeats(self, pairs: Sequence[Pair]) -> None:
-        for index in np.flatnonzero(self.sources == self.targets):
+        for index in np.flatnonzero(self.sources == self.targets).tolist():
             raise TempreError(f"{pairs[index].source} is paired with itself. Remove that pair.")
         for index in self._order[1:][self._keys[1:] == self._keys[:-1]]:
             kind, source, target = pairs[index].key

@@ -134,7 +134,8 @@ def _entailments(scheme: Scheme) -> Ints:
     layouts = np.array([a + b for a, b in product(combinations(range(4), 2), repeat=2)])
     gaps = layouts[:, None, :] - layouts[:, :, None]
     least = np.array([gaps[true].min(axis=0, initial=1) for true in scheme.holds(layouts).T])
-    return np.clip(least + 1, 0, 2)
+    strengths: Ints = np.clip(least + 1, 0, 2)
+    return strengths
 
 
 _SAME = "source.start = target.start, source.end = target.end"

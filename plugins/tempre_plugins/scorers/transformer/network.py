@@ -62,7 +62,8 @@ class Network(nn.Module):
     def forward(self, batch: Sequence[tempre.Example]) -> dict[str, torch.Tensor]:
         device = self.events.weight.device
         ids: list[Sequence[int]] = []
-        places, pairs, event_count = [], {}, 0
+        pairs: dict[str, list[torch.Tensor]] = {}
+        places, event_count = [], 0
         for inputs in (example.inputs for example in batch):
             places.append(inputs.events + torch.tensor([len(ids), 0]))
             for kind, rows in inputs.pairs.items():

@@ -81,9 +81,8 @@ class Transformer(tempre.NeuralScorer):
         return network
 
     def parameter_groups(self, learning_rate: float) -> list[dict[str, Any]]:
-        encoder, head = [], []
-        for name, weights in self.module.named_parameters():
-            (encoder if name.startswith("encoder.") else head).append(weights)
+        encoder = list(self.module.encoder.parameters())
+        head = [w for name, w in self.module.named_parameters() if not name.startswith("encoder.")]
         head_rate = learning_rate * self.options.head_rate
         return [{"params": encoder, "lr": learning_rate}, {"params": head, "lr": head_rate}]
 

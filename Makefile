@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: install demo test lint benchmark reference
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	@# Torch goes first, so that no other package chooses its build.
+	$(BIN)/pip install --quiet --constraint constraints.txt torch
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+demo: install
+	$(BIN)/tempre train --scorer bert-bilstm --decoder gurobi --constraints sym,trans \
+		--out runs/demo --overwrite
+	$(BIN)/tempre predict runs/demo docs/story.txt --format html > runs/demo.html
+	@echo "Open runs/demo.html to see the timeline of docs/story.txt."
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: install
+	$(BIN)/python tests/benchmarks/decoding.py
+
+reference: install
+	$(BIN)/python docs/make_api.py
