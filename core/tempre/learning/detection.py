@@ -24,6 +24,8 @@ OUTSIDE, UNRELATED, RELATED, INSIDE = range(4)
 BUCKETS = 2**15
 HIDDEN = 128
 EPOCHS, BATCH = 8, 256
+# Beside an encoder, a cue's rate times the number of steps is at most CUE_TRAVEL.
+CUE_RATE, CUE_TRAVEL = 0.05, 3.0
 TOKENS_AT_ONCE = 4096
 WEIGHTS = "weights.safetensors"
 
@@ -143,9 +145,12 @@ def train_detector(
         torch.manual_seed(seed)
         detector = Detector(vectors.shape[1])
         # Without an encoder the cues must carry everything, and with one they must not drown it.
-        cue_rate = 0.05 if vectors.shape[1] == 1 else 0.005
+        cue_rate = CUE_RATE
+        if vectors.shape[1] > 1:
+            cue_rate = min(cue_rate, CUE_TRAVEL * BATCH / (EPOCHS * len(classes)))
         optimizer = torch.optim.AdamW(detector.layers.parameters(), fused=True)
         optimizer.add_param_group({"params": detector.cues.parameters(), "lr": cue_rate})
+        schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, EPOCHS)
         best, most = detector, -1
         for _ in range(EPOCHS):
             detector.train()
@@ -154,6 +159,7 @@ def train_detector(
                 optimizer.zero_grad()
                 torch.nn.functional.cross_entropy(logits, classes[batch]).backward()
                 optimizer.step()
+            schedule.step()
             if (right := int((detector.classify(*dev_inputs) == dev_classes).sum())) > most:
                 best, most = copy.deepcopy(detector), right
     return best
