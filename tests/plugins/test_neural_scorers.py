@@ -210,6 +210,7 @@ def test_a_glove_run_keeps_vectors_that_training_never_saw(tmp_path, monkeypatch
     run = tempre.train("glove-bilstm", settings=settings, out=tmp_path / "run")
     (tmp_path / "vectors.txt").unlink()
     loaded = tempre.load_run(run.path)
+    assert loaded("A <e>storm</e> <e>scattered</e> the Zebra.").relations
     assert loaded.scorer.table.look_up(["Zebra"]).tolist() == [[3, 1]]
     assert loaded.evaluate() == run.metrics["test"]
 

@@ -21,15 +21,14 @@ def _flags(document: Document, event_id: str) -> set[str]:
     token, attributes = document.token_of(event_id), document.event(event_id).attributes
     first = max(token - LOOK_BACK, document.sentences[document.sentence_of(event_id)].start)
     words = [each.text.lower() for each in document.tokens[first:token]]
-    part_of_speech = attributes.get("pos", "UNKNOWN").upper()
+    tense = document.tense(event_id)
+    tagged_noun = document.tags[token].startswith("NN") and tense == "NONE"
     tests = (
         document.polarity(event_id) == "NEG" or any(word in NEGATIONS for word in words),
-        document.tense(event_id) in ("INFINITIVE", "FUTURE")
+        tense in ("INFINITIVE", "FUTURE")
         or "MD" in document.tags[first:token]
         or any(word.startswith(INTENTION_STEMS) for word in words),
-        document.tags[token].startswith("NN")
-        if part_of_speech == "UNKNOWN"
-        else part_of_speech == "NOUN",
+        tagged_noun or attributes.get("pos", "").upper() == "NOUN",
     )
     return {flag for flag, holds in zip(FLAGS, tests, strict=True) if holds}
 

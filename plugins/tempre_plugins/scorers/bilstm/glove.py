@@ -35,7 +35,8 @@ class GloveBiLSTM(BiLSTMScorer):
         return table_path(source, self.options.member)
 
     def check(self) -> None:
-        if self.options.vectors or os.environ.get("TEMPRE_GLOVE"):
+        # A loaded run has its own table, and the default download waits until it is needed.
+        if not self.state and (self.options.vectors or os.environ.get("TEMPRE_GLOVE")):
             self._table_path()
 
     def fingerprint(self) -> str:
