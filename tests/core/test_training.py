@@ -117,7 +117,7 @@ def test_flipping_augments_train_and_dev_but_not_test(sample_run):
 
 
 def test_an_interrupted_stage_one_resumes_to_the_same_weights(monkeypatch, caplog):
-    settings = {**NO_DETECTOR, "train.checkpoint_seconds": 0, "train.average": 0.5}
+    settings = {**NO_DETECTOR, "train.checkpoint_seconds": 0}
     settings |= {"train.schedule": "linear", "train.ssvm_epochs": 0}
     whole = tempre.train(settings=settings)
     train_epoch = stage_one.StageOne.train_epoch

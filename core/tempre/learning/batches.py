@@ -58,10 +58,10 @@ def training_batches(
 
 
 def forward(
-    scorer: NeuralScorer, module: torch.nn.Module, batch: Sequence[Indexed]
+    scorer: NeuralScorer, batch: Sequence[Indexed]
 ) -> Iterator[tuple[list[int], torch.Tensor]]:
     """For each kind in the batch: the places (N,) of its pairs, and their logits (N, L)."""
-    logits = module([item.example for item in batch])
+    logits = scorer.module([item.example for item in batch])
     for kind in KINDS:
         if rows := [row for item in batch for row in item.rows.get(kind, ())]:
             wanted = len(rows), len(scorer.context.scheme.labels(kind))
@@ -74,17 +74,14 @@ def forward(
 
 
 def probabilities(
-    scorer: NeuralScorer,
-    module: torch.nn.Module,
-    items: Iterable[Indexed],
-    documents: Sequence[Document],
+    scorer: NeuralScorer, items: Iterable[Indexed], documents: Sequence[Document]
 ) -> Floats:
     """(pairs, width), without dropout."""
     scores = np.zeros((sum(len(d.pairs) for d in documents), score_width(scorer.context.scheme)))
-    module.eval()
+    scorer.module.eval()
     with torch.no_grad():
         for batch in batched(items, SCORING_BATCH):
-            for rows, logits in forward(scorer, module, batch):
+            for rows, logits in forward(scorer, batch):
                 scores[rows, : logits.shape[1]] = logits.softmax(dim=1).cpu().numpy()
     return scores
 

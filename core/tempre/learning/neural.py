@@ -85,7 +85,7 @@ class NeuralScorer(Scorer):
     def score(self, documents: Sequence[Document], kind: str) -> Floats:
         from tempre.learning.batches import indexed, probabilities
 
-        scores = probabilities(self, self.module, indexed(self, documents), documents)
+        scores = probabilities(self, indexed(self, documents), documents)
         return scores[:, : len(self.context.scheme.labels(kind))]
 
     def save(self, folder: Path) -> None:

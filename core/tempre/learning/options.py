@@ -35,8 +35,6 @@ class TrainOptions(Options):
     """Stage one: linear warms up over a tenth of the steps, then falls to zero."""
     clip: NonNegativeFloat = 0.0
     """Stage one: the largest gradient norm. 0 is no limit."""
-    average: Share = 0.0
-    """Stage one: keep a moving average of the weights, with this decay a step. 0 is none."""
     checkpoint_seconds: NonNegativeFloat = 120.0
     """Stage one: save a checkpoint after an epoch if this long has passed since the last."""
 

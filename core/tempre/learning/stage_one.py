@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import torch
 from safetensors.torch import load_file
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from tempre.errors import some_of
 from tempre.learning import batches, checkpoints
@@ -61,10 +60,6 @@ class StageOne:
             fused=True,
         )
         self.rates = [group["lr"] for group in self.optimizer.param_groups]
-        self.averaged = None
-        if options.average:
-            moving = get_ema_multi_avg_fn(options.average)
-            self.averaged = AveragedModel(self.module, multi_avg_fn=moving)
         self.frozen = batches.frozen_names(self.module)
         self.best: dict[str, torch.Tensor] = {}
         self.history: dict[str, Any] = {"kept_epoch": 0, "epochs": []}
@@ -76,10 +71,9 @@ class StageOne:
         while len(epochs) < min(options.epochs, history["kept_epoch"] + options.patience):
             epoch = len(epochs) + 1
             loss = self.train_epoch(epoch)
-            candidate = self.averaged.module if self.averaged else self.module
-            f1 = self._dev_f1(candidate)
+            f1 = self._dev_f1()
             if f1 is None or all(f1 > earlier["dev_f1"] for earlier in epochs):
-                self.best = batches.trained_weights(candidate, self.frozen)
+                self.best = batches.trained_weights(self.module, self.frozen)
                 history["kept_epoch"] = epoch
             epochs.append({"loss": loss, "dev_f1": f1})
             shown = "none" if f1 is None else f"{f1:.1f}"
@@ -103,7 +97,7 @@ class StageOne:
             self._set_rates((epoch - 1) * self.steps + step)
             losses = [
                 torch.nn.functional.cross_entropy(logits, self.gold[rows], reduction="sum")
-                for rows, logits in batches.forward(self.scorer, self.module, batch)
+                for rows, logits in batches.forward(self.scorer, batch)
             ]
             # Dividing by the mean batch, not by this one, gives every pair the same weight.
             loss = torch.stack(losses).sum() * self.steps / len(self.gold)
@@ -112,8 +106,6 @@ class StageOne:
             if self.options.clip:
                 torch.nn.utils.clip_grad_norm_(self.module.parameters(), self.options.clip)
             self.optimizer.step()
-            if self.averaged:
-                self.averaged.update_parameters(self.module)
             total += loss.item()
         if not math.isfinite(total):
             raise faulty(self.scorer, f"has a NaN loss in epoch {epoch}")
@@ -125,11 +117,11 @@ class StageOne:
         for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
             group["lr"] = rate * factor
 
-    def _dev_f1(self, module: torch.nn.Module) -> float | None:
+    def _dev_f1(self) -> float | None:
         if not self.dev:
             return None
         documents, scheme = self.context.dev, self.context.scheme
-        best = batches.probabilities(self.scorer, module, self.dev, documents).argmax(axis=1)
+        best = batches.probabilities(self.scorer, self.dev, documents).argmax(axis=1)
         temporal = np.array([pair.kind == TEMPORAL for d in documents for pair in d.pairs])
         gold = batches.gold_indices(documents, scheme)
         return micro_scores(gold[temporal], best[temporal], scheme)["f1"]
@@ -140,18 +132,14 @@ class StageOne:
                 "module": batches.trained_weights(self.module, self.frozen),
                 "best": self.best,
                 "optimizer": checkpoints.optimizer_tensors(self.optimizer),
-                "averaged": batches.trained_weights(self.averaged, set()) if self.averaged else {},
             }
             checkpoints.save_checkpoint(self.context.checkpoint, groups, self.history)
 
     def _resume(self) -> None:
-        if self.context.checkpoint and (
-            found := checkpoints.load_checkpoint(self.context.checkpoint)
-        ):
+        path = self.context.checkpoint
+        if path and (found := checkpoints.load_checkpoint(path)):
             groups, self.history = found
             self.module.load_state_dict(groups["module"], strict=False)
             self.best = dict(groups["best"])
             checkpoints.restore_optimizer(self.optimizer, groups["optimizer"])
-            if self.averaged:
-                self.averaged.load_state_dict(groups["averaged"])
             log.info("Resuming from the checkpoint after epoch %d.", len(self.history["epochs"]))

@@ -96,7 +96,7 @@ class StageTwo:
         loss's gradient with respect to every probability, and a second pushes it into the weights.
         """
         documents = self.context.train
-        scores = batches.probabilities(self.scorer, self.module, self.train, documents)
+        scores = batches.probabilities(self.scorer, self.train, documents)
         total, gradients = 0.0, []
         for document, own in zip(documents, by_document(scores, documents), strict=True):
             gold = batches.gold_indices([document], self.context.scheme)
@@ -114,7 +114,7 @@ class StageTwo:
         for batch in self.context.progress(every_batch, "Stage two"):
             terms = [
                 (logits.softmax(dim=1) * weights[rows, : logits.shape[1]]).sum()
-                for rows, logits in batches.forward(self.scorer, self.module, batch)
+                for rows, logits in batches.forward(self.scorer, batch)
             ]
             torch.stack(terms).sum().backward()
         return total
@@ -129,7 +129,7 @@ class StageTwo:
 
     def _dev_f1(self) -> float:
         documents: Sequence[Document] = self.context.dev
-        scores = batches.probabilities(self.scorer, self.module, self.dev, documents)
+        scores = batches.probabilities(self.scorer, self.dev, documents)
         predicted = np.concatenate([*map(self._decode, documents, by_document(scores, documents))])
         temporal = np.array([pair.kind == TEMPORAL for d in documents for pair in d.pairs])
         gold = batches.gold_indices(documents, self.context.scheme)

@@ -94,7 +94,7 @@ class ScorerSuite(Suite):
     def _fit(self, scheme: Scheme, epochs: int) -> Scorer:
         scorer: Scorer = self.new_plugin()
         # A moving average needs far more steps than there are here.
-        brief = {"train.epochs": epochs, "train.patience": epochs, "train.average": 0}
+        brief = {"train.epochs": epochs, "train.patience": epochs}
         settings = {**scorer.defaults("conformance"), **brief, **self.settings}
         training = parse_options(TrainOptions, section(settings, "train"), "train")
         documents = stories(scheme)

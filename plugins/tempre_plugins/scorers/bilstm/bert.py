@@ -11,7 +11,7 @@ from tempre_plugins.scorers.bilstm.frozen_encoder import FrozenEncoder
 from tempre_plugins.scorers.bilstm.scorer import WINDOWS_AT_ONCE, BiLSTMScorer, Stretch
 from tempre_plugins.scorers.pretrained import Passage, Precision, pinned_encoder, resolve_precision
 
-# The last layers specialise in guessing masked words, and did worse on every dev set.
+# The last layers specialise in guessing masked words, and did worse on the dev sets.
 LAYER_SHARE = 10 / 12
 
 

@@ -84,9 +84,6 @@ class Network(nn.Module):
         if self.options.symmetric and (kind == "causal" or self.scheme.reversible):
             mirrored = self._one_way(second, first, 2 * bucket + 1 - in_order, kind)
             logits = (logits + mirrored[:, self.scheme.inverse_indices(kind).tolist()]) / 2
-        if not self.training and self.options.vague_bias:
-            is_vague = [label == self.scheme.vague for label in self.scheme.labels(kind)]
-            logits = logits + self.options.vague_bias * logits.new_tensor(is_vague)
         return logits
 
     def _one_way(

@@ -15,18 +15,22 @@ from tempre_plugins.scorers.transformer.blocks import Linked, block_tokens, grou
 from tempre_plugins.scorers.transformer.network import Inputs, Network
 
 TRAINING = {
-    "train.epochs": 8,
+    "train.epochs": 6,
     "train.batch_size": 2,
     "train.learning_rate": 4e-5,
     "train.weight_decay": 0.01,
     "train.schedule": "linear",
     "train.clip": 1.0,
     "train.ssvm_epochs": 1,
-    "train.ssvm_learning_rate": 0.001,
+    "train.ssvm_learning_rate": 1e-4,
     "train.ssvm_decay": 0.0,
 }
 BY_CORPUS: Mapping[str, Mapping[str, Any]] = {
-    "matres": {"train.epochs": 5, "train.batch_size": 4},
+    # On MATRES a step of stage two takes as long as an epoch, and did not help on dev.
+    "matres": {"train.epochs": 5, "train.batch_size": 4, "train.ssvm_epochs": 0},
+    # An example of distant pairs spans most of a document.
+    "tdd-man": {"train.batch_size": 1},
+    "tdd-auto": {"train.batch_size": 1},
 }
 
 
@@ -50,8 +54,6 @@ class Transformer(tempre.NeuralScorer):
         """Dropout in the head."""
         symmetric: bool = True
         """Give a reversed pair exactly the inverse scores."""
-        vague_bias: float = 0.0
-        """Added to the vague label's logit when predicting."""
 
     options: Options
     module: Network
