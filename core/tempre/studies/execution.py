@@ -2,8 +2,7 @@
 
 import copy
 import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -18,6 +17,7 @@ from tempre.learning.neural import NeuralScorer
 from tempre.learning.runs import Run
 from tempre.learning.scorer import Scorer
 from tempre.learning.training import complete, discard_checkpoint, fit_stage_one
+from tempre.logs import quiet_training
 from tempre.studies.planning import Planner, Work, keyed
 
 FORMAT = 1
@@ -73,7 +73,8 @@ def perform(store: Store, invocation: str, group: Sequence[Work]) -> dict[str, s
             job = planner.job(work)
             if keyed(work, job).key != work.key:
                 raise TempreError("The worker's data or versions differ. Install the same.")
-            with _without_progress_lines(), job.threads():
+            # Each cell's notices are kept with its result, and the report states them once.
+            with quiet_training(logging.ERROR), job.threads():
                 if work.crossval is not None:
                     result = _cross_validated(work, job)
                 else:
@@ -86,18 +87,6 @@ def perform(store: Store, invocation: str, group: Sequence[Work]) -> dict[str, s
             known = isinstance(error, TempreError)
             errors[work.key] = str(error) if known else f"{type(error).__name__}: {error}"
     return errors
-
-
-@contextmanager
-def _without_progress_lines() -> Iterator[None]:
-    """Each cell's notices are kept with its result, and the report states them once."""
-    logger = logging.getLogger("tempre.learning")
-    level = logger.level
-    logger.setLevel(logging.ERROR)
-    try:
-        yield
-    finally:
-        logger.setLevel(level)
 
 
 def _cross_validated(work: Work, job: Job) -> dict[str, Any]:

@@ -2,8 +2,7 @@
 
 import logging
 import zipfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +13,7 @@ from tempre.arrays import Floats
 from tempre.data.documents import Document
 from tempre.learning.options import TrainOptions
 from tempre.learning.scorer import Context, Scorer, checked_scores
+from tempre.logs import quiet_training
 from tempre.plugins.base import parse_options
 from tempre.plugins.settings import section
 from tempre.temporal.schemes import INTERVALS, START_POINTS, Scheme
@@ -93,12 +93,11 @@ class ScorerSuite(Suite):
 
     def _fit(self, scheme: Scheme, epochs: int) -> Scorer:
         scorer: Scorer = self.new_plugin()
-        # A moving average needs far more steps than there are here.
         brief = {"train.epochs": epochs, "train.patience": epochs}
         settings = {**scorer.defaults("conformance"), **brief, **self.settings}
         training = parse_options(TrainOptions, section(settings, "train"), "train")
         documents = stories(scheme)
-        with _quiet_epochs():
+        with quiet_training(logging.WARNING):
             scorer.fit(
                 Context(scheme=scheme, train=documents, dev=documents[:3], training=training)
             )
@@ -107,17 +106,6 @@ class ScorerSuite(Suite):
 
 def _scores(scorer: Scorer, documents: Sequence[Document], scheme: Scheme = INTERVALS) -> Floats:
     return np.concatenate(checked_scores(scorer, documents, scheme))
-
-
-@contextmanager
-def _quiet_epochs() -> Iterator[None]:
-    log = logging.getLogger("tempre.learning")
-    level = log.level
-    log.setLevel(logging.WARNING)
-    try:
-        yield
-    finally:
-        log.setLevel(level)
 
 
 def _is_pickle(path: Path) -> bool:
