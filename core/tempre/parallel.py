@@ -48,6 +48,7 @@ def _processes(jobs: int) -> Iterator[tuple[Executor, int]]:
     executor = loky.ProcessPoolExecutor(jobs, timeout=30, env={"OMP_NUM_THREADS": threads})
     try:
         yield executor, jobs
+        executor.shutdown()  # Idle workers may tidy up. Only an interrupted job kills them.
     except BrokenExecutor as error:
         raise TempreError("A worker died, perhaps out of memory. Try fewer --jobs.") from error
     finally:

@@ -42,7 +42,7 @@ def test_a_file_as_people_save_it_on_standard_input(cli):
     lines = [
         '{"source": 1, "target": "2", "scores": {"before": 9, "After": 0, "EQUAL": 0}}',
         "",
-        '{"source": 2.0, "target": 3, "scores": {"equal": 8, "AFTER": 0, "BEFORE": 0}}',
+        '{"source": 2.0, "target": 3, "scores": {"equal": "8", "AFTER": 0, "BEFORE": 0}}',
         '{"source": "1", "target": 3, "scores": {"BEFORE": 1, "AFTER": 2, "Simultaneous": 0}}',
     ]
     result = cli("decode", "-", stdin="\r\n".join(lines).encode("utf-8-sig"))
@@ -95,7 +95,7 @@ def test_a_document_without_a_consistent_labelling_gets_null_and_the_rest_finish
         ("[1]", "not a JSON object"),
         (row("x", "y", float("nan")), "the score of BEFORE is nan"),
         (row("x", "y", 10**400), "Give a finite number"),
-        ({**CYCLE[1], "scores": {"BEFORE": "0.3"}}, "Give a finite number"),
+        ({**CYCLE[1], "scores": {"BEFORE": "0,3"}}, "Give a finite number"),
         ({**CYCLE[1], "scores": {"BEFOR": 1}}, "Unknown label 'BEFOR'. Did you mean 'BEFORE'?"),
         ({**CYCLE[1], "scores": {"BEFORE": 1}}, "differs in AFTER"),
         ({**CYCLE[1], "scores": {"EQUAL": 1, "simultaneous": 1}}, "spell the same label"),

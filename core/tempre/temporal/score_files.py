@@ -1,7 +1,7 @@
 """Score files: reading them, and decoding them a document at a time."""
 
 import logging
-import sys
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -36,8 +36,6 @@ from tempre.temporal.schemes import (
 )
 
 log = logging.getLogger(__name__)
-
-LARGEST = sys.float_info.max
 
 
 @dataclass
@@ -144,14 +142,21 @@ def _identifier(row: Mapping[str, Any], key: str) -> str:
     return str(value).strip()
 
 
+def _number(label: str, score: Any) -> float:
+    """A number in quotes is taken too, as language models often write them so."""
+    try:
+        if not isinstance(score, bool) and math.isfinite(number := float(score)):
+            return number
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise TempreError(f"the score of {label} is {score!r}. Give a finite number.")
+
+
 def _scores(row: Mapping[str, Any]) -> dict[str, float]:
     given = row.get("scores")
     if not isinstance(given, dict) or not given:
         raise TempreError('the row needs "scores", such as {"BEFORE": 0.7, "AFTER": 0.3}.')
-    for label, score in given.items():
-        if type(score) not in (int, float) or not -LARGEST <= score <= LARGEST:
-            raise TempreError(f"the score of {label} is {score!r}. Give a finite number.")
-    scores = {spelled(label): score for label, score in given.items()}
+    scores = {spelled(label): _number(label, score) for label, score in given.items()}
     if len(scores) < len(given):
         raise TempreError(f"two of {', '.join(given)} spell the same label. Keep one.")
     return scores
