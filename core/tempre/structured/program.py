@@ -50,7 +50,7 @@ def formulate(rows: LinearRows, regrets: Floats, best: Ints) -> tuple[Program, I
     contested = np.bincount(owners, minlength=len(variables)) > 1
     rivals = np.flatnonzero(contested[owners])
     one_label_rows = len(rows) + (np.cumsum(contested) - 1)[owners[rivals]]
-    upper = np.concatenate([upper, np.ones(np.count_nonzero(contested))])
+    bounds = np.concatenate([upper, np.ones(np.count_nonzero(contested))], dtype=np.float64)
     entries = np.concatenate([changes[terms, labels], np.ones(len(rivals))])
     places = (
         np.concatenate([rows.rows[terms], one_label_rows]).astype(np.int32),
@@ -60,5 +60,5 @@ def formulate(rows: LinearRows, regrets: Floats, best: Ints) -> tuple[Program, I
     if largest := costs.max(initial=0.0):
         costs /= largest
         costs *= LARGEST_COST
-    matrix = csr_array((entries, places), shape=(len(upper), len(costs)))
-    return Program(costs, matrix, upper), variables[owners], column_labels
+    matrix = csr_array((entries, places), shape=(len(bounds), len(costs)))
+    return Program(costs, matrix, bounds), variables[owners], column_labels
