@@ -20,7 +20,7 @@ demo: install
 	@echo "Open runs/demo.html to see the timeline of docs/story.txt."
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest $(TEST_FLAGS)
 
 lint: install
 	$(BIN)/ruff check .

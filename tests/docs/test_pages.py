@@ -62,7 +62,8 @@ def test_commands_that_are_too_slow_to_run_at_least_parse(page):
 
 @each_page
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8")):
+    prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
+    for path, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:
