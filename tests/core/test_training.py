@@ -151,6 +151,17 @@ def test_a_run_starts_from_another_and_inherits_what_that_has_seen(sample_run):
         tempre.train(settings=settings)
 
 
+def test_a_run_inherits_scorer_options_unless_the_user_sets_them(sample_run):
+    settings = {"train.start_from": str(sample_run), "train.allow_overlap": True}
+    inherited = Job.plan(settings={**settings, "scorer.dropout": 0.25}).scorer.options
+    theirs = tempre.load_run(sample_run).scorer.options
+    assert (inherited.hidden, inherited.encoder) == (theirs.hidden, theirs.encoder)
+    assert inherited.hidden != type(theirs)().hidden
+    assert inherited.dropout == 0.25
+    with pytest.raises(tempre.TempreError, match=r"this is transformer and .* of bert-bilstm"):
+        Job.plan("transformer", settings=settings)
+
+
 def test_table_2_gives_the_defaults_and_a_user_overrides_them(corpora):
     job = Job.plan(data="matres-36", settings={**QUICK, "train.ssvm_decay": 0.1})
     assert (job.scorer.options.layers, job.scorer.options.dropout) == (2, 0.7)

@@ -39,6 +39,20 @@ def digest(content: object) -> str:
     ]
 
 
+def _inherited_options(scorer: Scorer, start_from: str | None) -> dict[str, Any]:
+    """The scorer options of the run to start from, since its weights fit only those."""
+    if not start_from:
+        return {}
+    theirs = read_manifest(Path(start_from)).scorer
+    name = registry.record_of("scorer", scorer).name
+    if not isinstance(scorer, NeuralScorer) or theirs.name != name:
+        raise TempreError(
+            f"train.start_from needs a run of the same neural scorer, but this is {name} "
+            f"and {start_from} is a run of {theirs.name}."
+        )
+    return theirs.options
+
+
 @dataclass(frozen=True)
 class Job:
     scorer: Scorer
@@ -68,8 +82,12 @@ class Job:
         parse_options(TrainOptions, section(given, "train"), "train")
         dataset = load_data(data, **section(given, "data"))
         defaults = unfitted.defaults(dataset.name)
-        own = {**section(defaults, "scorer"), **unfitted.options.model_dump(exclude_unset=True)}
         options = parse_options(TrainOptions, section({**defaults, **given}, "train"), "train")
+        own = {
+            **section(defaults, "scorer"),
+            **_inherited_options(unfitted, options.start_from),
+            **unfitted.options.model_dump(exclude_unset=True),
+        }
         job = cls(configured("scorer", unfitted, own), inference, dataset, options, seed, device)
         job._check()
         return job
@@ -82,16 +100,9 @@ class Job:
             from tempre.learning.devices import resolve_device
 
             resolve_device(self.device)
-        if self.parent:
-            name = registry.record_of("scorer", self.scorer).name
-            if not isinstance(self.scorer, NeuralScorer) or self.parent.scorer.name != name:
-                raise TempreError(
-                    f"train.start_from needs a run of the same neural scorer, but this is {name} "
-                    f"and {self.options.start_from} is a run of {self.parent.scorer.name}."
-                )
-            if not self.options.allow_overlap:
-                held_out = [*self.documents("dev"), *self.documents("test")]
-                refuse_overlap(held_out, self.parent.seen, "--set train.allow_overlap=true")
+        if self.parent and not self.options.allow_overlap:
+            held_out = [*self.documents("dev"), *self.documents("test")]
+            refuse_overlap(held_out, self.parent.seen, "--set train.allow_overlap=true")
         self.scorer.check()
 
     @cached_property

@@ -13,7 +13,7 @@ class TrainOptions(Options):
     flip: bool = True
     """Add each train and dev pair reversed, with the inverse label. Test is never augmented."""
     start_from: str | None = None
-    """A run of the same neural scorer, whose weights training starts from."""
+    """A run of the same neural scorer, whose weights and scorer options training starts from."""
     allow_overlap: bool = False
     """Go ahead although the run to start from has seen dev or test documents."""
     detect_events: bool = True
