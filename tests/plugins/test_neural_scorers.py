@@ -54,6 +54,25 @@ def test_a_word_gets_its_first_piece_as_the_bare_encoder_computes_it():
     assert torch.allclose(vectors, states[firsts], atol=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("name", "layer", "layers_kept"),
+    [
+        (TINY_ENCODER, 1, 1),
+        (TINY_ENCODER, 0, 2),
+        (TINY_ENCODER, -2, 2),
+        ("FacebookAI/roberta-base", 10, 10),
+    ],
+)
+def test_leaving_out_the_unread_layers_changes_no_state(name, layer, layers_kept):
+    frozen = encoder(layer, name=name)
+    inputs = frozen.pretrained.tokenizer("The snowploughs stalled again.", return_tensors="pt")
+    whole = frozen.pretrained.model().eval()(**inputs, output_hidden_states=True).hidden_states
+    [ids] = inputs["input_ids"].tolist()
+    assert torch.allclose(frozen.forward([ids], len(ids)), whole[layer], atol=1e-4)
+    model = frozen_encoder._model(frozen.pretrained, layer, frozen.dtype, CPU)
+    assert len(model.encoder.layer) == layers_kept
+
+
 @pytest.mark.parametrize("name", [TINY_ENCODER, "FacebookAI/roberta-base"])
 def test_a_passage_past_the_limit_loses_no_word(name):
     words = ["storm", "closed", "roads", "after", "rain", "fell", "today"] * 200

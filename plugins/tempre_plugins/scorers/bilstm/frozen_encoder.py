@@ -19,11 +19,17 @@ CACHE_FORMAT = 1
 PIECES_A_BATCH = 1024
 # An input's padded length depends on that input alone, so its vectors do not depend on its batch.
 LENGTH_STEP = 4
+# Other kinds may treat their top layer differently, as ModernBERT does by normalising it.
+PLAIN_STACKS = ("bert", "roberta")
 
 
 @lru_cache(maxsize=1)
-def _model(pretrained: Pretrained, dtype: torch.dtype, device: torch.device) -> Any:
-    return pretrained.model(dtype).to(device).eval()
+def _model(pretrained: Pretrained, layer: int, dtype: torch.dtype, device: torch.device) -> Any:
+    """The encoder, if possible without the layers above the one that is read."""
+    model = pretrained.model(dtype)
+    if pretrained.config.model_type in PLAIN_STACKS and layer > 0:
+        del model.encoder.layer[layer:]
+    return model.to(device).eval()
 
 
 @dataclass(frozen=True)
@@ -78,7 +84,7 @@ class FrozenEncoder:
 
     def forward(self, ids: Sequence[Sequence[int]], length: int) -> torch.Tensor:
         """(B, length, D)"""
-        model = _model(self.pretrained, self.dtype, self.device)
+        model = _model(self.pretrained, self.layer, self.dtype, self.device)
         inputs = self.pretrained.padded(ids, length, self.device)
         with torch.no_grad():
             states: torch.Tensor = model(**inputs, output_hidden_states=True).hidden_states[
