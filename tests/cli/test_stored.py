@@ -1,16 +1,58 @@
-"""What users stored with earlier releases. The fixtures are never rewritten."""
+"""What users stored with earlier releases, and wrote against them. No fixture is ever rewritten."""
 
+import csv
+import dataclasses
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
 import tempre
+from released_surface import surface
+from support import read_rows
+from tempre.learning import jobs
 
 STORED = Path(__file__).parent / "stored"
+RUNS = ["bert-bilstm", "glove-bilstm", "naive-bayes", "svm", "svm-radial", "transformer"]
+DIGESTS = {
+    "matres": "6bf64a079f74dc0c",
+    "matres-36": "bfdabe26670d376c",
+    "tbdense": "d721126478f5f83f",
+    "tcr": "e4a55048c06b14d8",
+    "tdd-man": "41a28e0b2da35fac",
+    "timebank": "00ae3e3f9aa4d41f",
+}
 
 
-def test_a_run_of_format_1_opens_and_predicts_the_same():
+def stored_run(name, folder=STORED / "runs-1"):
+    moved = {"scorer.encoder": str(STORED / "encoder")}
+    return tempre.load_run(
+        folder / name, settings=moved if name in ("bert-bilstm", "transformer") else {}
+    )
+
+
+def assert_gives_its_figures(run):
+    tested = tempre.load_data("sample").splits["test"][:2]
+    measured = run.evaluate(tempre.Dataset("two stories", tempre.INTERVALS, {"test": tested}))
+    for stage, stored in run.metrics["test"].items():
+        for key in ("f1", "pairs", "confusion", "causal", "awareness", "violations"):
+            assert measured[stage][key] == stored[key]
+    errors = run.metrics["test"]["global"]["calibration_error"]
+    assert measured["global"]["calibration_error"] == pytest.approx(errors, abs=0.01)
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_run_of_each_scorer_gives_its_stored_figures_and_can_be_saved_again(name, tmp_path):
+    run = stored_run(name)
+    assert_gives_its_figures(run)
+    assert run("The <e>flood</e> <e>closed</e> the road.").relations
+    assert tempre.compare(run)["pairs"] == 73
+    run.save(tmp_path / name)
+    assert_gives_its_figures(stored_run(name, tmp_path))
+
+
+def test_a_run_on_a_named_corpus_opens_and_predicts_the_same():
     [folder] = (STORED / "ablation-1/runs").iterdir()
     run = tempre.load_run(folder)
     stored, measured = run.metrics["test"]["global"], run.evaluate()["global"]
@@ -19,9 +61,76 @@ def test_a_run_of_format_1_opens_and_predicts_the_same():
     assert run("The bridge closed after a barge struck it, officials said.").relations
 
 
-def test_an_ablation_folder_of_format_1_takes_more_work_and_keeps_its_own(tmp_path):
+def within(stored, found):
+    """Whether `found` holds all that `stored` does. It may have more keys."""
+    if isinstance(stored, dict):
+        return all(key in found and within(value, found[key]) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(stored) == len(found) and all(map(within, stored, found))
+    return found == (pytest.approx(stored, abs=2e-4) if isinstance(stored, float) else stored)
+
+
+def test_prediction_json_is_a_corpus_and_input_and_is_still_written(cli):
+    path = STORED / "predictions-1.jsonl"
+    rows = read_rows(path.read_text())
+    documents = tempre.load_data(path, dev=0, test=0).splits["train"]
+    assert [[pair.label for pair in document.pairs] for document in documents] == [
+        [relation["label"] for relation in row["relations"]] for row in rows
+    ]
+    assert within(rows, read_rows(cli("predict", STORED / "runs-1/naive-bayes", path).stdout))
+    run = stored_run("naive-bayes")
+    for row in rows:
+        assert within(row, json.loads(run(tempre.Document(row["id"], row["text"])).render("json")))
+
+
+def test_an_ablation_folder_of_format_1_takes_more_work_and_keeps_its_own(tmp_path, monkeypatch):
     out = Path(shutil.copytree(STORED / "ablation-1", tmp_path / "out"))
+    [old_run] = (out / "runs").iterdir()
+    # Other versions of the libraries rightly make the work anew.
+    monkeypatch.setattr(jobs, "_packages", tempre.load_run(old_run).record["packages"].copy)
+    with (out / "results.csv").open(newline="", encoding="utf-8") as file:
+        [stored] = csv.DictReader(file)
     before = {path: path.read_bytes() for path in out.glob("*/**/*.*")}
-    ablation = tempre.ablate([STORED / "stored.toml"], seeds=2, out=out)
-    assert [row["status"] for row in ablation.rows] == ["done", "done"]
+    reused, new = tempre.ablate([STORED / "stored.toml"], seeds=2, out=out).rows
+    assert {column: str(reused[column]) for column in stored} == stored
+    assert new["status"] == "done" and len(list(out.glob("runs/*"))) == 2
+    changed = {"decoder.time_limit": 30}
+    [row] = tempre.ablate([STORED / "stored.toml"], settings=changed, out=out).rows
+    assert row["run"] != stored["run"] and str(row["local_f1"]) == stored["local_f1"]
+    assert len(list(out.glob("stage-one/*"))) == 2
     assert {path: path.read_bytes() for path in before} == before
+
+
+def test_the_data_digest_keeps_its_values_when_documents_gain_a_field(monkeypatch):
+    converted = STORED.parents[1] / "core/converted/format-1.jsonl"
+    assert tempre.load_data(converted).digest.startswith("89d696fb1332f47c")
+    assert tempre.load_data("sample", closure=True).digest.startswith("acb9ca8e6280803c")
+    for kind in (tempre.Document, tempre.Mention, tempre.Pair, tempre.Scheme):
+        monkeypatch.setattr(kind, "__repr__", lambda self: f"{dataclasses.astuple(self)}, new=0")
+    assert tempre.load_data("sample").digest.startswith("97cd27d5b3c37f1a")
+
+
+@pytest.mark.parametrize("name", DIGESTS)
+def test_the_public_corpora_keep_their_digests(corpora, name):
+    assert tempre.load_data(name).digest.startswith(DIGESTS[name])
+
+
+@pytest.mark.parametrize(
+    "release", sorted(STORED.glob("surface-*.json")), ids=lambda path: path.stem
+)
+def test_released_names_arguments_flags_and_defaults_remain(release):
+    then, now = json.loads(release.read_text()), surface()
+    assert then["names"].keys() <= now["names"].keys()
+    for name, old in then["names"].items():
+        new = now["names"][name]
+        if old is not None:
+            positional = [each[:2] for each in old if each[1].startswith("POSITIONAL")]
+            assert [each[:2] for each in new[: len(positional)]] == positional, name
+            assert {each[0] for each in old} <= {each[0] for each in new}, name
+            assert all(each in old for each in new if each[2]), f"{name} requires more"
+    for name, old in then["abstract"].items():
+        assert set(now["abstract"][name]) <= set(old), name
+    for command, old in then["flags"].items():
+        assert set(old) <= set(now["flags"][command]), command
+    for plugin, old in then["options"].items():
+        assert old.items() <= now["options"][plugin].items(), plugin

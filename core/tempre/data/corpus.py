@@ -1,6 +1,5 @@
 """The Corpus interface, and the dataset that loading one gives."""
 
-import hashlib
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
+from tempre.data.digests import data_digest
 from tempre.data.documents import Document, Pair
 from tempre.errors import TempreError, unknown
 from tempre.plugins.base import Plugin
@@ -98,5 +98,4 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """A hash that changes with any text, event, label or split."""
-        content = repr((self.scheme, self.splits, self.system_time_links))
-        return hashlib.sha256(content.encode(errors="replace")).hexdigest()
+        return data_digest((self.scheme, self.splits, self.system_time_links))
