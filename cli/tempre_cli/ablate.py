@@ -8,7 +8,7 @@ import click
 
 import tempre
 from tempre_cli import options
-from tempre_cli.printing import print_table
+from tempre_cli.printing import capped, print_table
 
 # Each job holds an encoder in memory.
 MOST_DEFAULT_JOBS = 4
@@ -61,8 +61,8 @@ def ablate(studies: tuple[str, ...], data: tuple[str, ...], out: str, **choices:
     if not choices["dry_run"]:
         click.echo(f"Wrote {Path(out, 'report.html')}, with results.csv, tables.md and tables.tex")
     if ablation.failed:
-        lines = (
-            "{study}, {cell}, {data}, seed {seed}: {error}".format(**r) for r in ablation.failed
+        lines = capped(
+            ["{study}, {cell}, {data}, seed {seed}: {error}".format(**r) for r in ablation.failed]
         )
         raise click.ClickException(
             "These cells failed. Run the command again to retry only them.\n" + "\n".join(lines)

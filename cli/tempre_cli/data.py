@@ -9,7 +9,7 @@ import click
 
 import tempre
 from tempre_cli import options
-from tempre_cli.printing import print_json, print_table
+from tempre_cli.printing import capped, print_json, print_table
 
 corpus_names = options.plugin_names("corpus")
 
@@ -58,8 +58,9 @@ def check(name: str, with_times: bool, settings: dict[str, str], as_json: bool) 
     if as_json:
         print_json({"faults": [asdict(fault) for fault in faults]})
     elif faults:
-        click.echo("".join(f"{fault}\n\n" for fault in faults), nl=False)
         found = Counter(fault.kind for fault in faults)
+        for kind in found:
+            click.echo("\n\n".join(capped([f for f in faults if f.kind == kind])) + "\n")
         places = {(f.kind, f.place or f.message, f.document) for f in faults}
         documents = Counter(kind for kind, _, _ in places)
         rows = ([kind, count, documents[kind]] for kind, count in found.items())

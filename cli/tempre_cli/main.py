@@ -1,8 +1,13 @@
 """The `tempre` command: its subcommands, notices and errors."""
 
 import errno
+import io
 import logging
+import signal
 import sys
+import threading
+from collections import Counter
+from functools import partial
 from typing import Any
 
 import click
@@ -21,6 +26,7 @@ from tempre_cli import (
     score,
     train,
 )
+from tempre_cli.printing import left_out, most_listed
 
 
 class Notices(logging.Handler):
@@ -29,14 +35,34 @@ class Notices(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self.shown: set[str] = set()
+        self.alike: Counter[tuple[int, str]] = Counter()
+        self.most = most_listed()
 
     def emit(self, record: logging.LogRecord) -> None:
         from tqdm import tqdm
 
-        if (line := self.format(record)) not in self.shown:
-            tqdm.write(line, file=sys.stderr)
+        if (line := self.format(record)) in self.shown:
+            return
         if record.levelno >= logging.WARNING:
+            self.alike[kind := (record.levelno, str(record.msg))] += 1
+            if self.alike[kind] > self.most:
+                return
             self.shown.add(line)
+        tqdm.write(line, file=sys.stderr)
+
+    def finish(self) -> None:
+        logging.getLogger().removeHandler(self)
+        if hidden := sum(max(count - self.most, 0) for count in self.alike.values()):
+            click.echo(left_out(hidden), err=True)
+
+
+def _stop_tidily(context: click.Context) -> None:
+    """As Ctrl-C does, a signal to stop unwinds the stack, which removes what is half written."""
+    if threading.current_thread() is threading.main_thread():
+        for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
+            if signal.getsignal(number := signal.Signals[name]) == signal.SIG_DFL:
+                signal.signal(number, lambda caught, _: sys.exit(128 + caught))
+                context.call_on_close(partial(signal.signal, number, signal.SIG_DFL))
 
 
 class Tempre(click.Group):
@@ -54,12 +80,16 @@ class Tempre(click.Group):
 @click.group(cls=Tempre, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="tempre")
 @click.option("--quiet", "-q", is_flag=True, help="Show warnings, but no progress lines.")
+@click.option("--verbose", "-v", is_flag=True, help="Show long lists of faults and notices whole.")
 @click.pass_context
-def main(context: click.Context, quiet: bool) -> None:
+def main(context: click.Context, quiet: bool, verbose: bool) -> None:
     """Event temporal relations, decoded into consistent timelines."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    _stop_tidily(context)
     handler = Notices()
     logging.getLogger().addHandler(handler)
-    context.call_on_close(lambda: logging.getLogger().removeHandler(handler))
+    context.call_on_close(handler.finish)
     for package in ("tempre", "tempre_plugins"):
         logging.getLogger(package).setLevel(logging.WARNING if quiet else logging.INFO)
 

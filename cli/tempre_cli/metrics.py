@@ -49,8 +49,13 @@ def print_details(stages: Mapping[str, Any]) -> None:
     rows = [[label, own["pairs"], *figures("labels", label)] for label, own in labels.items()]
     print_table("By label", ["label", "pairs", *header], rows)
     scopes = {"awareness": "event pairs", "awareness_with_times": "with links to times"}
-    rows = [[name, *figures(key)] for key, name in scopes.items() if key in final]
-    print_table("Temporal awareness", ["links", *header], rows)
+    rows = [
+        [name, convention, *figures(key + ending)]
+        for key, name in scopes.items()
+        for ending, convention in (("", "vague-as-none"), ("_vague_as_label", "vague-as-label"))
+        if key in final
+    ]
+    print_table("Temporal awareness", ["links", "convention", *header], rows)
     print_table(
         "Confusion of global: gold down, predicted across",
         ["", *labels],

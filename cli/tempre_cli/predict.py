@@ -1,14 +1,11 @@
 """tempre predict"""
 
-import logging
-from pathlib import Path
+from typing import Any
 
 import click
 
 import tempre
 from tempre_cli import options
-
-log = logging.getLogger("tempre")
 
 FORMATS = ("text", "json", "csv", "scores", "timeml", "dot", "html")
 
@@ -24,7 +21,7 @@ FORMATS = ("text", "json", "csv", "scores", "timeml", "dot", "html")
 @click.option(
     "--out",
     "-o",
-    type=click.Path(path_type=Path),
+    type=click.Path(),
     help="A file, or a folder (no suffix) for a file a document.  [default: standard output]",
 )
 @click.option(
@@ -50,34 +47,13 @@ FORMATS = ("text", "json", "csv", "scores", "timeml", "dot", "html")
 @click.option("--jobs", type=int, default=1, show_default=True, help="Worker processes.")
 @click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler to run on.")
 def predict(
-    path: str,
-    paths: tuple[str, ...],
-    format: str | None,
-    out: Path | None,
-    window: int | None,
-    decoder: str | None,
-    constraints: str | None,
-    settings: dict[str, str],
-    device: str | None,
-    jobs: int,
-    cluster: str | None,
+    path: str, paths: tuple[str, ...], settings: dict[str, str], device: str | None, **choices: Any
 ) -> None:
     """Find a text's events and put them on a timeline.
 
     Each FILE is plain text, TimeML, JSON Lines or a folder of these, and - is standard input.
     Events are detected, unless the file gives them or marks them like <e>this</e>.
     """
-    from tempre.prediction import bulk, reading
-    from tempre.prediction.failures import Failures
-    from tempre.prediction.predictor import Predictor
-    from tempre.prediction.writing import Writer
-
     of_scorer = {key: settings.pop(key) for key in list(settings) if key.startswith("scorer.")}
     run = tempre.load_run(path, settings=of_scorer, **options.given(device=device))
-    files, failures = reading.input_files(paths), Failures()
-    writer = Writer(format, None if out == Path("-") else out, files)
-    predictor = Predictor(run, decoder, constraints, settings, window)
-    writer.write(bulk.predictions(predictor, files, failures, jobs, cluster), failures)
-    if writer.out and writer.written:
-        log.info("Wrote %d document%s to %s", writer.written, "s" * (writer.written != 1), out)
-    failures.raise_if_any()
+    tempre.write_predictions(run, paths, settings=settings, **choices)

@@ -1,10 +1,27 @@
 """Tables and JSON on standard output."""
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
+
+MOST_LISTED = 50
+
+
+def most_listed() -> int:
+    verbose = click.get_current_context().find_root().params.get("verbose")
+    return sys.maxsize if verbose else MOST_LISTED
+
+
+def left_out(count: int) -> str:
+    return f"...and {count:,} more like these. `tempre --verbose COMMAND` shows them all."
+
+
+def capped(items: Sequence[object]) -> list[str]:
+    most = most_listed()
+    return [*map(str, items[:most]), *([left_out(len(items) - most)] if items[most:] else [])]
 
 
 def print_json(content: Any) -> None:

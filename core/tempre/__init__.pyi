@@ -1,3 +1,6 @@
+from .cache import cache_folder as cache_folder
+from .cache import is_cached as is_cached
+from .cache import write_cached as write_cached
 from .data.checking import check_data as check_data
 from .data.converting import save_data as save_data
 from .data.corpus import Corpus as Corpus
@@ -11,7 +14,6 @@ from .data.overlap import split_documents as split_documents
 from .data.timeml import read_timeml as read_timeml
 from .data.timeml_scoring import score_timeml as score_timeml
 from .errors import TempreError as TempreError
-from .files import cache_folder as cache_folder
 from .files import written_whole as written_whole
 from .learning.comparison import compare as compare
 from .learning.crossvalidation import crossval as crossval
@@ -27,6 +29,7 @@ from .plugins.base import Options as Options
 from .plugins.registry import load_plugin as load_plugin
 from .plugins.settings import read_config as read_config
 from .prediction.bulk import predict_files as predict_files
+from .prediction.jobs import write_predictions as write_predictions
 from .prediction.result import Prediction as Prediction
 from .prediction.result import Relation as Relation
 from .structured.constraints import Constraint as Constraint

@@ -1,27 +1,29 @@
 """Reading users' files, and writing ours so that they appear whole or not at all."""
 
+import errno
 import json
 import os
-import re
 import sys
 import tempfile
 import tomllib
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, TypeAlias
-
-import platformdirs
 
 from tempre.errors import TempreError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
-def cache_folder() -> Path:
-    """Where downloads, encoder output and checkpoints go: `TEMPRE_CACHE` or the user's cache."""
-    return Path(os.environ.get("TEMPRE_CACHE") or platformdirs.user_cache_dir("tempre"))
+
+class Damaged(TempreError):
+    """A file of tempre's that is not as tempre writes it."""
+
+
+class NoRoom(TempreError, OSError):
+    """The disk, or the user's share of it, is full."""
 
 
 def read_text(path: PathLike, most_bytes: int = 500_000_000) -> str:
@@ -37,36 +39,6 @@ def read_text(path: PathLike, most_bytes: int = 500_000_000) -> str:
         raise TempreError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
     except OSError as error:
         raise TempreError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-
-
-def numbered_lines(path: PathLike) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank. Unlike `splitlines`, it leaves U+2028 inside a line."""
-    lines = enumerate(re.split(r"\r\n?|\n", read_text(path)), start=1)
-    return ((number, line) for number, line in lines if line.strip())
-
-
-def read_json_lines(path: PathLike) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, line in numbered_lines(path):
-        yield number, parse_json_line(line, f"{path}, line {number}")
-
-
-def parse_json_line(line: str, place: str) -> dict[str, Any]:
-    try:
-        row = json.loads(line, object_pairs_hook=_without_repeats)
-    except (ValueError, RecursionError) as error:
-        cause = str(error).partition(" (char ")[0].replace(": line 1 ", " at ")
-        raise TempreError(f"{place}: not valid JSON ({cause}). Write one object a line.") from None
-    if not isinstance(row, dict):
-        raise TempreError(f"{place}: not a JSON object. Write one object a line.")
-    return row
-
-
-def _without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = dict(items)
-    if len(found) < len(items):
-        [(key, _)] = Counter(key for key, _ in items).most_common(1)
-        raise ValueError(f"the key {key!r} is given twice")
-    return found
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
@@ -87,7 +59,7 @@ def read_versioned(path: Path, version: int) -> dict[str, Any]:
         content: dict[str, Any] = json.loads(read_text(path))
         newer = content["format"] > version
     except (ValueError, KeyError, TypeError) as error:
-        raise TempreError(f"{path} is damaged ({error!r}). Restore it from a copy.") from None
+        raise Damaged(f"{path} is damaged ({error!r}). Restore it from a copy.") from None
     if newer:
         raise TempreError(
             f"{path} has format {content['format']}, and this tempre reads up to {version}. "
@@ -97,20 +69,78 @@ def read_versioned(path: Path, version: int) -> dict[str, Any]:
 
 
 @contextmanager
+def _scratch_beside(path: Path) -> Iterator[Path]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
+            yield Path(scratch)
+    except Exception as error:
+        # Safetensors has an error of its own, with the system's number in its text.
+        for number in () if isinstance(error, NoRoom) else NO_ROOM:
+            if getattr(error, "errno", None) == number or f"(os error {number})" in str(error):
+                raise NoRoom(
+                    f"Cannot write {path}: {os.strerror(number)}. What was there is unchanged. "
+                    "Free some space, or choose another place."
+                ) from error
+        raise
+
+
+def _open_to_others(folder: Path) -> None:
+    """Safetensors makes files that only their owner can read, whatever the umask."""
+    for file in folder.rglob("*.safetensors"):
+        file.chmod(folder.stat().st_mode & 0o666)
+
+
+@contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Yield a scratch path. The file or folder made there replaces `path` if the block ends."""
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
-        draft = Path(scratch, "new")
+    with _scratch_beside(path) as scratch:
+        draft = scratch / "new"
         yield draft
         if draft.is_dir():
-            # Safetensors makes files that only their owner can read, whatever the umask.
-            for file in draft.rglob("*.safetensors"):
-                file.chmod(draft.stat().st_mode & 0o666)
+            _open_to_others(draft)
             if path.is_dir():
-                path.rename(Path(scratch, "old"))
+                path.rename(scratch / "old")
         draft.replace(path)
+
+
+def files_under(folder: Path) -> list[str]:
+    """Relative paths, with forward slashes."""
+    return sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if not p.is_dir())
+
+
+@contextmanager
+def files_replaced(folder: Path, old: Iterable[str], index: str) -> Iterator[Path]:
+    """Like `written_whole`, but only the files `old` go, and the folder's others stay.
+
+    The file `index` leaves first and arrives last, so it never stands beside a mix of the two.
+    """
+    if not folder.exists():
+        with written_whole(folder) as draft:
+            yield draft
+        return
+    folder = folder.resolve()
+    with _scratch_beside(folder) as scratch:
+        draft = scratch / "new"
+        yield draft
+        _open_to_others(draft)
+        new = sorted(files_under(draft), key=index.__eq__)
+        leaving = sorted({*old, *new}, key=index.__ne__)
+        moves = [(folder / n, scratch / "old" / n) for n in leaving if (folder / n).is_file()]
+        moves += [(draft / name, folder / name) for name in new]
+        done = []
+        try:
+            for source, target in moves:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                done.append((source.rename(target), source))
+        except BaseException:
+            for target, source in reversed(done):
+                target.rename(source)
+            raise
+        for emptied in sorted({p for n in leaving for p in Path(n).parents[:-1]}, reverse=True):
+            with suppress(OSError):
+                (folder / emptied).rmdir()
 
 
 def check_writable(path: Path) -> None:

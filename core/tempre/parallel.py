@@ -1,5 +1,6 @@
 """Mapping a function over items: here, in worker processes, or on a Dask cluster."""
 
+import logging
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -8,6 +9,8 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from tempre.errors import TempreError
+
+log = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -58,7 +61,7 @@ def _processes(jobs: int) -> Iterator[tuple[Executor, int]]:
 @contextmanager
 def _dask(address: str) -> Iterator[tuple[Executor, int]]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise TempreError("--cluster needs Dask: pip install 'dask[distributed]'.") from None
     try:
@@ -73,4 +76,16 @@ def _dask(address: str) -> Iterator[tuple[Executor, int]]:
         # Torch's seed belongs to the process, so two tasks in one would disturb each other.
         if any(count > 1 for count in threads.values()):
             raise TempreError("Start each Dask worker with one thread: `--nthreads 1`.")
-        yield client.get_executor(pure=False), len(threads)
+        if not threads:
+            log.warning(
+                "The Dask cluster has no workers, so this waits for one. Start it with "
+                "`dask worker %s --nthreads 1`.",
+                address,
+            )
+        try:
+            yield client.get_executor(pure=False), len(threads)
+        except KilledWorker as error:
+            raise TempreError(
+                "Dask workers died again and again on one task, perhaps out of memory. Read their "
+                "logs, and give each more with --memory-limit."
+            ) from error

@@ -18,6 +18,8 @@ from tempre.data.marks import marks_of
 from tempre.data.timeml_writing import timeml_text
 from tempre.errors import TempreError
 from tempre.files import PathLike, check_writable, written_whole
+from tempre.json_rows import read_sound_rows
+from tempre.plugins import registry
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +38,15 @@ def save_data(data: Data, out: PathLike, /, *, overwrite: bool = False, **option
     path = Path(out)
     as_json = path.suffix.lower() in JSON_SUFFIXES
     corpus, others = FileCorpus.at(data, options, DataOptions.model_fields)
-    if corpus and corpus.path.resolve().is_relative_to(path.resolve()):
-        raise TempreError(f"Writing {path} would replace the source. Choose another place.")
+    source = data.source.name if isinstance(data, Dataset) and data.source else None
+    for given in filter(None, (corpus.path if corpus else source, options.get("exclude"))):
+        if given in registry.names("corpus"):
+            continue
+        used = Path(given).resolve()
+        if used.exists() and used.is_relative_to(path.resolve()):
+            raise TempreError(f"Writing {path} would replace the source. Choose another place.")
+        if path.exists() and path.resolve() in (*used.glob("*"), *used.glob("*/*")):
+            raise TempreError(f"Writing {path} would change the source. Choose another place.")
     _check_destination(path, as_json, overwrite)
     dataset = load_data(corpus.dataset("train") if corpus else data, **others)
     splits = (
@@ -64,13 +73,27 @@ def _check_destination(path: Path, as_json: bool, overwrite: bool) -> None:
         raise TempreError(f"{path} is a {found}, where a {wanted} must go. Choose another place.")
     if not overwrite and (path.is_file() or any(path.glob("*"))):
         raise TempreError(f"{path} exists. Choose another place, or pass --overwrite.")
-    for held in path.rglob("*"):
-        of_corpus = held.name in SPLITS if held.is_dir() else held.suffix == ".tml"
-        if not of_corpus and held.name != ".DS_Store":
+    for held in [path] if path.is_file() else path.rglob("*"):
+        if not _is_converted(held, as_json) and held.name != ".DS_Store":
             raise TempreError(
                 f"Replacing {path} would delete {held}, which is no part of a converted corpus. "
                 "Choose another place."
             )
+
+
+def _is_converted(path: Path, as_json: bool) -> bool:
+    """Whether `save_data` wrote it. Predictions, which users correct, also state a scheme."""
+    if path.is_dir():
+        return path.name in SPLITS
+    try:
+        if as_json:
+            rows = (row.content for row in read_sound_rows(path))
+            return all(row.keys() >= {"format", "scheme"} and "status" not in row for row in rows)
+        read = timeml.read_timeml_file(path)
+    except TempreError:
+        return False
+    stems = (file_stem(read.stored_id or "", shared) for shared in (False, True))
+    return "position" in read.marks and path.name in (f"{stem}.tml" for stem in stems)
 
 
 def _write_json_lines(file: Path, splits: _Splits, marks: Mapping[str, Any]) -> None:

@@ -13,7 +13,7 @@ from tempre.data.corpus import SPLITS
 from tempre.data.documents import Document, Pair
 from tempre.data.faults import Fault
 from tempre.errors import TempreError, some_of, unknown
-from tempre.files import numbered_lines, parse_json_line
+from tempre.json_rows import read_rows
 from tempre.temporal.schemes import Scheme
 
 log = logging.getLogger(__name__)
@@ -139,20 +139,21 @@ def _from_timeml(file: Path, split: str | None) -> Iterator[Entry | Fault]:
 
 def _from_json_lines(file: Path, split: str | None) -> Iterator[Entry | Fault]:
     try:
-        lines = numbered_lines(file)
+        rows = read_rows(file)
     except TempreError as error:
-        yield Fault("unreadable", str(error))
-        return
-    for count, (number, line) in enumerate(lines, start=1):
-        place = f"{file}, line {number}"
+        rows = iter([error])
+    for count, found in enumerate(rows, start=1):
+        if isinstance(found, TempreError):
+            yield Fault("unreadable", str(found))
+            continue
+        row, place = found.content, found.place
         try:
-            row = parse_json_line(line, place)
             # By count and not by line, so that blank lines change no id and no seeded split.
             document, relations = json_documents.parse_unchecked(row, f"{file.stem}-{count}")
             unused = row.keys() - _KNOWN_KEYS
             yield Entry(document, relations, place, _split(row, split), *_stated(row), unused)
         except TempreError as error:
-            yield Fault("unreadable", f"{place}: {str(error).removeprefix(f'{place}: ')}")
+            yield Fault("unreadable", f"{place}: {error}")
 
 
 def _split(row: Mapping[str, Any], of_file: str | None) -> str | None:

@@ -188,10 +188,12 @@ def both_ways(document: Document, scheme: "Scheme") -> Document:
     return document.with_pairs([*document.pairs, *(p for p in flipped if p.key not in listed)])
 
 
-def unlabelled(document: Document, kind: str) -> Document:
-    """The document with its pairs of one kind, and nothing that gives their labels away."""
-    blank = document.with_pairs(
-        Pair(p.source, p.target, None, kind) for p in document.pairs_of(kind)
-    )
+def blanked(pairs: Iterable[Pair]) -> list[Pair]:
+    return [Pair(p.source, p.target, None, p.kind) if p.label else p for p in pairs]
+
+
+def unlabelled(document: Document, kind: str | None = None) -> Document:
+    """The document with its pairs, or those of one kind, and nothing that gives a label away."""
+    blank = document.with_pairs(blanked(document.pairs_of(kind) if kind else document.pairs))
     object.__setattr__(blank, "links", ())
     return blank

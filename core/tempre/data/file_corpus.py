@@ -95,18 +95,29 @@ class FileCorpus(Corpus):
         return sound, faults
 
     def _scheme(self, entries: Sequence[Entry], preferred: Scheme | None) -> Scheme:
-        if self.options.scheme is not None:
-            return choose_scheme(self.options.scheme)
         stated = {entry.scheme: entry.place for entry in entries if entry.scheme}
+        if self.options.scheme is not None:
+            chosen = choose_scheme(self.options.scheme)
+            if others := [scheme.name for scheme in stated if scheme.name != chosen.name]:
+                log.warning(
+                    "%s states the scheme %s, and is read as %s.", self.path, others[0], chosen.name
+                )
+            return chosen
         if len(stated) > 1:
             places = some_of(f"{scheme.name} in {place}" for scheme, place in stated.items())
             raise TempreError(f"The schemes differ: {places}. Choose with --set data.scheme=NAME.")
         if stated:
             return next(iter(stated))
         used = {"VAGUE" if label in NO_CLAIM else label for label in _labels_of_pairs(entries)}
-        if preferred and used <= {*map(spelled, preferred.labels())}:
-            return preferred
         scheme = choose_scheme(None, used & {*TIMEML.labels()})
+        if preferred and used <= {*map(spelled, preferred.labels())}:
+            if preferred.name != scheme.name and used <= {*scheme.labels()}:
+                log.warning(
+                    "%s states no scheme, so it is read and scored under the run's, %s (%s). "
+                    "Alone, its labels would choose %s. --set data.scheme=NAME decides.",
+                    *(self.path, preferred.name, preferred.convention, scheme.name),
+                )
+            return preferred
         log.info("The labels choose the scheme %s. --set data.scheme=NAME changes it.", scheme.name)
         return scheme
 

@@ -8,7 +8,7 @@ import pydantic
 
 from tempre.errors import TempreError
 from tempre.temporal.scheme_choice import choose_scheme
-from tempre.temporal.schemes import BUILT_IN, Scheme
+from tempre.temporal.schemes import BUILT_IN, Scheme, with_label_order
 
 FORMAT = 1
 KEYS = ("format", "scheme", "notice")
@@ -18,7 +18,7 @@ def marks_of(scheme: Scheme, notice: str) -> dict[str, Any]:
     """A plugin's scheme is stored whole, so that the files open without the plugin."""
     built_in = BUILT_IN.get(scheme.name)
     known = scheme == built_in and scheme.labels() == built_in.labels()
-    stored = scheme.name if known else asdict(scheme)
+    stored = scheme.name if known else {**asdict(scheme), "labels": list(scheme.labels())}
     return {"format": FORMAT, "scheme": stored, **({"notice": notice} if notice else {})}
 
 
@@ -38,9 +38,11 @@ def stated_scheme(marks: Mapping[str, Any]) -> Scheme | None:
     if isinstance(stated, str):
         return choose_scheme(stated)
     try:
-        return pydantic.TypeAdapter(Scheme).validate_python(stated)
+        scheme = pydantic.TypeAdapter(Scheme).validate_python(stated)
+        labels = pydantic.TypeAdapter(list[str]).validate_python(stated.get("labels", []))
     except pydantic.ValidationError:
         raise TempreError(
             f"The scheme cannot be {stated!r:.60}. Give a name, or an object with name, meanings "
             "and inverses."
         ) from None
+    return with_label_order(scheme, labels) if labels else scheme

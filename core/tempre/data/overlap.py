@@ -2,19 +2,25 @@
 
 import hashlib
 import re
+import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 import networkx as nx
+import numpy as np
 
 from tempre.data.documents import Document
 
 SKETCH_SIZE = 64
-SHINGLE_WORDS = 4
+SHINGLE_WORDS, SHINGLE_LETTERS = 4, 16
 # The share of word sequences in common, from which two texts count as one story. Editions of a
 # corpus add headers to a short text, so less suffices where the ids agree.
 ALIKE, ALIKE_WITH_SAME_ID = 0.4, 0.15
+# The same for sequences of letters, which tell a copy whose spaces or punctuation were changed.
+ALIKE_IN_LETTERS = 0.7
+# Added to the hashes of letters, so that a stored sketch says which kind it is.
+_OF_LETTERS = 2**32
 
 
 def sketch(text: str) -> list[int]:
@@ -25,8 +31,18 @@ def sketch(text: str) -> list[int]:
     return sorted(hashes)[:SKETCH_SIZE]
 
 
+def _letter_sketch(text: str) -> list[int]:
+    letters = re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
+    codes = np.frombuffer(letters.encode("utf-32-le"), np.uint32).astype(np.uint64)
+    hashes = np.zeros(max(len(codes) - SHINGLE_LETTERS + 1, 1), np.uint64)
+    for shift in range(min(SHINGLE_LETTERS, len(codes))):
+        hashes = (hashes + codes[shift : shift + len(hashes)]) * np.uint64(0x9E3779B97F4A7C15)
+    return [_OF_LETTERS + value for value in np.unique(hashes >> 32)[:SKETCH_SIZE].tolist()]
+
+
 def sketches(documents: Iterable[Document]) -> list[tuple[str, list[int]]]:
-    return [(document.id, sketch(document.text)) for document in documents]
+    """Two for each document: of its words, then of its letters."""
+    return [(d.id, kind(d.text)) for d in documents for kind in (sketch, _letter_sketch)]
 
 
 def _matches(
@@ -36,14 +52,15 @@ def _matches(
     for index, (_, hashes) in enumerate(known):
         for value in hashes:
             holders.setdefault(value, []).append(index)
-    for position, document in enumerate(documents):
-        own = set(sketch(document.text))
+    for number, (own_name, listed) in enumerate(sketches(documents)):
+        own = set(listed)
         for index in Counter(index for value in own for index in holders.get(value, ())):
             name, hashes = known[index]
             least = sorted(own.union(hashes))[:SKETCH_SIZE]
             similarity = len(own.intersection(hashes, least)) / len(least)
-            if similarity >= (ALIKE_WITH_SAME_ID if name == document.id else ALIKE):
-                yield position, index
+            in_words = ALIKE_WITH_SAME_ID if name == own_name else ALIKE
+            if similarity >= (ALIKE_IN_LETTERS if least[0] >= _OF_LETTERS else in_words):
+                yield number // 2, index
 
 
 def overlapping(
@@ -55,7 +72,7 @@ def overlapping(
 
 def duplicate_groups(documents: Sequence[Document]) -> list[list[Document]]:
     """The documents in groups, with near-duplicates together."""
-    graph = nx.Graph(list(_matches(documents, sketches(documents))))
+    graph = nx.Graph([(own, other // 2) for own, other in _matches(documents, sketches(documents))])
     groups = sorted(sorted(members) for members in nx.connected_components(graph))
     return [[documents[index] for index in members] for members in groups]
 

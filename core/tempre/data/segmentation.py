@@ -8,6 +8,8 @@ from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
+from tempre.data.abbreviations import sentence_ends
+
 if TYPE_CHECKING:
     from spacy.language import Language
 
@@ -51,7 +53,11 @@ def segment(
     ]
     if sentence_starts is None:
         paragraphs = [match.end() for match in _BLANK_LINE.finditer(text)]
-        sentence_starts = [*(_with_opening_marks(text, start) for start in found), *paragraphs]
+        by_stops = {_with_opening_marks(text, start) for start in found}
+        for gap, ends in sentence_ends(text):
+            by_stops.difference_update(gap)
+            by_stops.update(gap[:ends])
+        sentence_starts = [*by_stops, *paragraphs]
     starts = [token.start for token in tokens]
     bounds = {0, len(tokens), *(bisect_left(starts, start) for start in sentence_starts)}
     return tokens, [range(first, stop) for first, stop in pairwise(sorted(bounds))]

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tempre.data.documents import Document, Pair
@@ -9,15 +10,18 @@ from tempre.data.timeml import NO_CLAIM, read_timeml, timeml_files
 from tempre.errors import TempreError, some_of
 from tempre.files import PathLike
 from tempre.temporal.awareness import awareness
-from tempre.temporal.schemes import TEMPORAL, TIMEML, parse_label
+from tempre.temporal.schemes import TEMPORAL, TIMEML, VAGUE_AS_NONE, Convention, parse_label
 
 log = logging.getLogger(__name__)
 
 
-def score_timeml(gold: PathLike, system: PathLike) -> dict[str, float]:
+def score_timeml(
+    gold: PathLike, system: PathLike, *, convention: Convention = VAGUE_AS_NONE
+) -> dict[str, float]:
     """Awareness precision, recall and F1 of two files, or two folders matched by file name.
 
     Events are matched by `eid` and times by `tid`. A gold file without a system file is all missed.
+    `convention` is as for `awareness`.
     """
     gold_files, system_files = (_by_name(Path(path)) for path in (gold, system))
     if Path(gold).is_file() and Path(system).is_file():
@@ -28,7 +32,8 @@ def score_timeml(gold: PathLike, system: PathLike) -> dict[str, float]:
         log.warning("These have no system file, and count as missed: %s.", some_of(missing))
     if extra := [name for name in system_files if name not in gold_files]:
         log.warning("These have no gold file, and are not scored: %s.", some_of(extra))
-    return awareness(_both(path, system_files.get(name)) for name, path in gold_files.items())
+    both = (_both(path, system_files.get(name)) for name, path in gold_files.items())
+    return awareness(both, convention=convention)
 
 
 def _both(gold_path: Path, system_path: Path | None) -> tuple[Sequence[Pair], Sequence[Pair]]:
@@ -61,7 +66,7 @@ def _by_name(path: Path) -> dict[str, Path]:
 def _links(document: Document, path: Path) -> Sequence[Pair]:
     known = {mention.id for mention in (*document.events, *document.times)}
     links = [link for link in document.links if link.kind == TEMPORAL]
-    links = [link for link in links if link.label not in NO_CLAIM]
+    links = [replace(p, label=TIMEML.vague) if p.label in NO_CLAIM else p for p in links]
     for label in {str(link.label) for link in links}:
         try:
             parse_label(label, TIMEML.labels())

@@ -31,8 +31,15 @@ class Calibration(pydantic.BaseModel):
         best = minimize_scalar(loss, bounds=(-3, 5), method="bounded")
         return plain.model_copy(update={"temperature": float(np.exp(best.x))})
 
+    @classmethod
+    def unfitted(cls, scores: Floats) -> "Calibration":
+        """Without dev data. Scores (N, L) are logits if any is negative, and otherwise shares."""
+        return cls(from_probabilities=bool((scores >= 0).all()))
+
     def _logits(self, scores: Floats) -> Floats:
-        return np.log(np.maximum(scores, 1e-30)) if self.from_probabilities else scores
+        # A run without a dev split may not have known what kind of scores it has.
+        chances = self.from_probabilities & (scores >= 0).all(axis=1, keepdims=True)
+        return np.where(chances, np.log(np.maximum(scores, 1e-30)), scores)
 
     def probabilities(self, scores: Floats) -> Floats:
         """(N, L) -> (N, L)"""

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError, safe_open
+from safetensors import safe_open
 from safetensors.torch import save_file
 
-from tempre.files import written_whole
+from tempre.cache import is_cached, write_cached
 
 Groups = Mapping[str, Mapping[str, torch.Tensor]]
 
@@ -20,21 +20,19 @@ def save_checkpoint(path: Path, groups: Groups, facts: Mapping[str, Any]) -> Non
         for group, members in groups.items()
         for name, value in members.items()
     }
-    with written_whole(path) as draft:
-        save_file(tensors, draft, metadata={"facts": json.dumps(facts)})
+    write_cached(path, lambda draft: save_file(tensors, draft, {"facts": json.dumps(facts)}))
 
 
 def load_checkpoint(path: Path) -> tuple[Groups, dict[str, Any]] | None:
-    """None if there is no readable checkpoint, since training can always start afresh."""
-    groups: dict[str, dict[str, torch.Tensor]] = {}
-    try:
-        with safe_open(path, "pt") as file:
-            for key in file.keys():  # noqa: SIM118 (not a dict)
-                group, _, name = key.partition("/")
-                groups.setdefault(group, {})[name] = file.get_tensor(key)
-            return groups, json.loads(file.metadata()["facts"])
-    except (FileNotFoundError, SafetensorError):
+    """None if there is no sound checkpoint, since training can always start afresh."""
+    if not is_cached(path):
         return None
+    groups: dict[str, dict[str, torch.Tensor]] = {}
+    with safe_open(path, "pt") as file:
+        for key in file.keys():  # noqa: SIM118 (not a dict)
+            group, _, name = key.partition("/")
+            groups.setdefault(group, {})[name] = file.get_tensor(key)
+        return groups, json.loads(file.metadata()["facts"])
 
 
 def optimizer_tensors(optimizer: torch.optim.Optimizer) -> dict[str, torch.Tensor]:

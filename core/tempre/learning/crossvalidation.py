@@ -11,12 +11,12 @@ import numpy as np
 from tqdm import tqdm
 
 from tempre.arrays import Ints
+from tempre.cache import cache_folder
 from tempre.data.corpus import Dataset
 from tempre.data.documents import Document, Pair, both_ways
 from tempre.data.loading import Data, load_data
 from tempre.data.overlap import duplicate_groups
 from tempre.errors import TempreError, unknown
-from tempre.files import cache_folder
 from tempre.learning.jobs import Job
 from tempre.learning.neural import NeuralScorer
 from tempre.learning.scorer import Context, Scorer, checked_scores

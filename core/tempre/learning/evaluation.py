@@ -16,7 +16,7 @@ from tempre.learning.scorer import Scorer, checked_scores
 from tempre.structured.problem import Status
 from tempre.temporal.awareness import awareness
 from tempre.temporal.inference import Decoded, Inference, Posed
-from tempre.temporal.schemes import CAUSAL, TEMPORAL, Scheme
+from tempre.temporal.schemes import CAUSAL, TEMPORAL, VAGUE_AS_LABEL, Scheme
 
 # Stage one's argmax, stage one decoded, and the final model decoded.
 STAGES = ("local", "decoded", "global")
@@ -96,12 +96,33 @@ class Evaluation:
         }
         return measured
 
-    def _measure(self, results: Sequence[Decoded], dataset: Dataset) -> dict[str, Any]:
-        answers = [
+    def notices(self, split: str, dataset: Dataset) -> list[str]:
+        """What would make a reader misjudge the figures."""
+        counting = replace(self.scheme, convention=dataset.scheme.convention)
+        constant = {
+            label: micro_scores(self.gold, np.full_like(self.gold, index), counting)["f1"]
+            for index, label in enumerate(counting.labels())
+        }
+        majority = max(constant, key=constant.__getitem__)
+        if not constant[majority]:
+            return [f"The {split} figures say nothing, as no gold label there counts towards F1."]
+        predicted = self._temporal_indices(self._answers(self.results["global"]))
+        if micro_scores(self.gold, predicted, counting)["f1"] <= constant[majority]:
+            return [f"On {split}, the model is no better than the majority label, {majority}."]
+        return []
+
+    def _answers(self, results: Sequence[Decoded]) -> list[list[Pair]]:
+        return [
             [replace(p, label=label) for p, label in zip(d.pairs, result.labels, strict=False)]
             for d, result in zip(self.documents, results, strict=True)
         ]
-        predicted = self._indices([p.label for own in answers for p in own if p.kind == TEMPORAL])
+
+    def _temporal_indices(self, answers: Sequence[list[Pair]]) -> Ints:
+        return self._indices([p.label for own in answers for p in own if p.kind == TEMPORAL])
+
+    def _measure(self, results: Sequence[Decoded], dataset: Dataset) -> dict[str, Any]:
+        answers = self._answers(results)
+        predicted = self._temporal_indices(answers)
         counting = replace(self.scheme, convention=dataset.scheme.convention)
         measured: dict[str, Any] = {
             **micro_scores(self.gold, predicted, counting),
@@ -124,11 +145,17 @@ class Evaluation:
 
     def _awareness(self, answers: Sequence[list[Pair]], dataset: Dataset) -> dict[str, Any]:
         both = list(zip(self.documents, answers, strict=True))
-        scores = {"awareness": awareness([(d.pairs, own) for d, own in both], self.scheme)}
+        scopes = {"awareness": [(list(d.pairs), own) for d, own in both]}
         times = dataset.system_time_links
         if all(document.id in times for document in self.documents):
             linked = [([*d.pairs, *d.links], [*own, *times[d.id]]) for d, own in both]
-            scores["awareness_with_times"] = awareness(linked, self.scheme)
+            scopes["awareness_with_times"] = linked
+        scores = {}
+        for scope, links in scopes.items():
+            scores[scope] = awareness(links, self.scheme)
+            scores[f"{scope}_vague_as_label"] = awareness(
+                links, self.scheme, convention=VAGUE_AS_LABEL
+            )
         return scores
 
     def predictions(self) -> Iterator[dict[str, Any]]:

@@ -12,15 +12,15 @@ from typing import Any
 
 import numpy as np
 
+from tempre.cache import cache_folder
 from tempre.data import overlap
 from tempre.data.corpus import Dataset
 from tempre.data.documents import Document, both_ways
 from tempre.data.loading import DEFAULT_DATA, Data, load_data
 from tempre.errors import TempreError
-from tempre.files import cache_folder
 from tempre.learning.neural import NeuralScorer
 from tempre.learning.options import TrainOptions
-from tempre.learning.run_format import Manifest, read_manifest
+from tempre.learning.run_format import SCORER, Manifest, read_manifest, verify_component
 from tempre.learning.runs import refuse_overlap
 from tempre.learning.scorer import Context, Scorer
 from tempre.plugins import registry
@@ -88,7 +88,11 @@ class Job:
             **_inherited_options(unfitted, options.start_from),
             **unfitted.options.model_dump(exclude_unset=True),
         }
-        job = cls(configured("scorer", unfitted, own), inference, dataset, options, seed, device)
+        chosen = configured("scorer", unfitted, own)
+        fitted = isinstance(scorer, NeuralScorer) and hasattr(scorer, "module")
+        if fitted and dict(chosen.options) != dict(scorer.options):  # type: ignore[union-attr]
+            chosen.state = {}  # What an earlier fit prepared may not suit other options.
+        job = cls(chosen, inference, dataset, options, seed, device)
         job._check()
         return job
 
@@ -100,6 +104,8 @@ class Job:
             from tempre.learning.devices import resolve_device
 
             resolve_device(self.device)
+        if self.parent:
+            verify_component(Path(self.options.start_from or ""), self.parent, SCORER)
         if self.parent and not self.options.allow_overlap:
             held_out = [*self.documents("dev"), *self.documents("test")]
             refuse_overlap(held_out, self.parent.seen, "--set train.allow_overlap=true")
@@ -142,7 +148,7 @@ class Job:
         """Equal for jobs whose stage one is the same."""
         scorer = registry.record_of("scorer", self.scorer).model_dump()
         inputs = self.scorer.fingerprint()
-        parent = self.parent and self.parent.model_dump(mode="json")
+        parent = self.parent and self.parent.model_dump(mode="json", exclude={"labels", "files"})
         stage = self.options.stage_one()
         corpus = self.dataset.source and self.dataset.source.version
         return digest(
@@ -171,6 +177,7 @@ class Job:
             data=self.dataset.source,
             data_digest=self.dataset.digest,
             scheme=self.dataset.scheme,
+            labels=list(self.dataset.scheme.labels()),
             seed=self.seed,
             train=self.options.model_dump(),
             packages=_packages(),

@@ -89,23 +89,29 @@ class NeuralScorer(Scorer):
         return scores[:, : len(self.context.scheme.labels(kind))]
 
     def save(self, folder: Path) -> None:
-        from safetensors.torch import save_model
+        from tempre.learning.weights import save_weights
 
-        save_model(self.module, str(folder / WEIGHTS))
+        save_weights(self.module, folder / WEIGHTS)
         write_json(folder / STATE, self.state)
 
     def load(self, folder: Path, context: Context) -> None:
         from safetensors import SafetensorError
-        from safetensors.torch import load_model
+
+        from tempre.learning.weights import load_weights
 
         self.context = context
         try:
             self.state = json.loads(read_text(folder / STATE))
             self.module = self.build()
-            load_model(self.module, folder / WEIGHTS)
-        except (SafetensorError, RuntimeError, json.JSONDecodeError, FileNotFoundError) as error:
+            load_weights(self.module, folder / WEIGHTS)
+        except (SafetensorError, RuntimeError, FileNotFoundError) as error:
             raise TempreError(
                 f"The weights in {folder} are damaged or do not fit the scorer ({error}). "
+                "Restore the run from a copy."
+            ) from error
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise TempreError(
+                f"{folder / STATE} is damaged or does not fit the scorer ({error!r}). "
                 "Restore the run from a copy."
             ) from error
         self.module.to(self.device).eval()

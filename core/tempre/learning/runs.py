@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tempre.cache import cache_folder
+from tempre.checksums import checksums
 from tempre.data import overlap
 from tempre.data.corpus import Dataset
 from tempre.data.documents import Document
@@ -14,19 +16,12 @@ from tempre.data.documents import both_ways as in_both_directions
 from tempre.data.file_corpus import FileCorpus
 from tempre.data.loading import Data, DataOptions, load_data, reload_data
 from tempre.errors import TempreError, some_of
-from tempre.files import (
-    PathLike,
-    cache_folder,
-    read_json_lines,
-    read_versioned,
-    write_json,
-    written_whole,
-)
+from tempre.files import PathLike, files_replaced, write_json
 from tempre.learning import run_format
 from tempre.learning.calibration import Calibration
 from tempre.learning.evaluation import Evaluation
 from tempre.learning.run_format import DETECTOR, FORMAT, LOCAL_SCORER, SCORER, Manifest
-from tempre.learning.scorer import Context, Scorer
+from tempre.learning.scorer import Context, Scorer, without_cache
 from tempre.plugins import registry
 from tempre.plugins.settings import Settings, check_sections, constraint_choices, section
 from tempre.structured.decoder import Decoder
@@ -79,29 +74,36 @@ class Run:
     @cached_property
     def predictions(self) -> list[dict[str, Any]]:
         """As in predictions.jsonl: a row for each test pair."""
-        return [row for _, row in read_json_lines(Path(self.path or "", run_format.PREDICTIONS))]
+        return run_format.read_predictions(self.path or Path(), self.metrics)
 
     def _component(self, name: str) -> Any:
         folder = self._manifest.components.get(name)
         if folder and self.path and folder not in self._components:
+            run_format.verify_component(self.path, self._manifest, name)
             if name == DETECTOR:
                 from tempre.learning.detection import Detector
 
                 self._components[folder] = Detector.load(self.path / folder)
             else:
-                self._components[folder] = self._load_scorer(self.path / folder)
+                self._components[folder] = self._load_scorer(self.path / folder, cache_folder())
         return self._components.get(folder or "")
 
-    def _load_scorer(self, folder: Path) -> Scorer:
+    def _load_scorer(self, folder: Path, cache: Path | None) -> Scorer:
         record = self._manifest.scorer
         options = {**record.options, **self._scorer_changes}
         scorer: Scorer = registry.restore("scorer", record.model_copy(update={"options": options}))
-        seed = self._manifest.seed
-        scorer.load(
-            folder,
-            Context(scheme=self.scheme, seed=seed, device=self._device, cache=cache_folder()),
-        )
+        seed, device = self._manifest.seed, self._device
+        scorer.load(folder, Context(scheme=self.scheme, seed=seed, device=device, cache=cache))
         return scorer
+
+    @cached_property
+    def _private_scorer(self) -> Scorer:
+        """The final model without a cache, since a user's text is seen once and may be private."""
+        folder = self._manifest.components[SCORER]
+        if self.path and folder not in self._components:
+            run_format.verify_component(self.path, self._manifest, SCORER)
+            return self._load_scorer(self.path / folder, None)
+        return without_cache(self.scorer)
 
     def _detector(self) -> "Detector | None":
         detector: Detector | None = self._component(DETECTOR)
@@ -175,6 +177,8 @@ class Run:
             log.warning("%s", dataset.notice)
         local = self._component(LOCAL_SCORER)
         evaluation = Evaluation(local, self.scorer, inference, documents, self.scheme)
+        for notice in evaluation.notices(split, dataset):
+            log.warning("%s", notice)
         return evaluation.metrics(dataset, self._calibration())
 
     def _answerable(self, dataset: Dataset, split: str) -> Sequence[Document]:
@@ -192,6 +196,12 @@ class Run:
                 f"{dataset.name} has the scheme {theirs.name} and the run has {own.name}, in which "
                 f"{', '.join(foreign)} are absent or mean something else. Choose data with the "
                 "run's labels, or train on this data with --set train.start_from=RUN."
+            )
+        if theirs.name != own.name:
+            log.warning(
+                "%s has the scheme %s, and is scored by a run of the scheme %s, which may give "
+                "labels that the data never has.",
+                *(dataset.name, theirs.name, own.name),
             )
         kinds = self._manifest.kinds
         if skipped := sum(pair.kind not in kinds for d in documents for pair in d.pairs):
@@ -220,27 +230,26 @@ class Run:
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the run's folder, whole or not at all."""
         path = Path(path)
-        run_format.check_destination(path, overwrite)
-        with written_whole(path) as draft:
+        old = run_format.replaceable_files(path, overwrite)
+        with files_replaced(path, old, run_format.MANIFEST) as draft:
             draft.mkdir()
             for name, folder in self._manifest.components.items():
                 if not (draft / folder).exists():
                     (draft / folder).mkdir()
                     self._component(name).save(draft / folder)
+            manifest = self._manifest.model_copy(update={"files": checksums(draft)})
             rows = "".join(json.dumps(row) + "\n" for row in self.predictions)
             (draft / run_format.PREDICTIONS).write_text(rows, encoding="utf-8")
             write_json(draft / run_format.METRICS, {"format": FORMAT, **self.metrics})
-            write_json(draft / run_format.MANIFEST, self.record)
-        self.path = path
+            write_json(draft / run_format.MANIFEST, manifest.model_dump(mode="json"))
+        self.path, self._manifest = path, manifest
 
 
 def load_run(path: PathLike, *, device: str = "auto", settings: Settings | None = None) -> Run:
     """A saved run. `settings` may change `scorer.` options, such as the path of a moved encoder."""
     folder = Path(path)
     manifest = run_format.read_manifest(folder)
-    metrics = read_versioned(folder / run_format.METRICS, FORMAT)
-    del metrics["format"]
-    run = Run(manifest, metrics, folder, device)
+    run = Run(manifest, run_format.read_metrics(folder), folder, device)
     check_sections(settings or {}, ["scorer"])
     run._scorer_changes = section(settings or {}, "scorer")
     return run

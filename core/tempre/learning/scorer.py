@@ -1,8 +1,9 @@
 """The Scorer interface, and the checks on what a scorer returns."""
 
+import copy
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,7 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from tempre.arrays import Floats
+from tempre.arrays import Floats, as_floats
+from tempre.cache import cache_folder
 from tempre.data.documents import Document, unlabelled
 from tempre.errors import TempreError
 from tempre.learning.options import TrainOptions
@@ -90,13 +92,28 @@ def checked_scores(scorer: Scorer, documents: Sequence[Document], scheme: Scheme
         if not len(rows):
             continue
         asked = [unlabelled(d, kind) for d in documents if d.pairs_of(kind)]
-        given = np.asarray(scorer.score(asked, kind))
+        returned = scorer.score(asked, kind)
+        try:
+            given = as_floats(returned)
+        except TempreError:
+            raise faulty(scorer, "returned something other than rows of numbers") from None
         if given.shape != (len(rows), width):
             raise faulty(scorer, f"returned shape {given.shape} for {kind} {(len(rows), width)}")
-        if given.dtype.kind not in "fiub" or not np.isfinite(given).all():
+        if not np.isfinite(given).all():
             raise faulty(scorer, "returned NaN or infinite scores")
         scores[rows, :width] = given
     return by_document(scores, documents)
+
+
+def without_cache(scorer: Scorer) -> Scorer:
+    """A copy that has lost the cache, whether it kept its context or a folder from it."""
+    bare = copy.copy(scorer)
+    for name, value in vars(scorer).items():
+        if isinstance(value, Context):
+            vars(bare)[name] = replace(value, cache=None)
+        elif isinstance(value, Path) and value == cache_folder():
+            vars(bare)[name] = None
+    return bare
 
 
 def by_document(scores: Floats, documents: Sequence[Document]) -> list[Floats]:

@@ -15,6 +15,7 @@ from tempre.learning.devices import repeatable
 from tempre.learning.metrics import micro_scores
 from tempre.learning.neural import NeuralScorer
 from tempre.learning.scorer import by_document
+from tempre.learning.weights import copied
 from tempre.structured.problem import Status
 from tempre.temporal.inference import Inference
 from tempre.temporal.schemes import TEMPORAL
@@ -41,7 +42,7 @@ def hinge(scores: Floats, gold: Ints, predicted: Ints) -> tuple[float, Floats]:
 def run_stage_two(local: NeuralScorer, inference: Inference) -> tuple[NeuralScorer, dict[str, Any]]:
     """The scorer with the best decoded dev F1, which is `local` itself if no epoch beats it."""
     scorer = copy.copy(local)
-    scorer.module = copy.deepcopy(local.module)
+    scorer.module = copied(local.module)
     with repeatable():
         history = StageTwo(scorer, inference).run()
     return (scorer if history["kept_epoch"] else local), history

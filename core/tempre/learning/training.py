@@ -6,6 +6,9 @@ import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from tempre.cache import discard_cached
 from tempre.data import overlap
 from tempre.data.loading import DEFAULT_DATA, Data
 from tempre.errors import some_of
@@ -17,7 +20,7 @@ from tempre.learning.jobs import DEFAULT_SCORER, Job
 from tempre.learning.neural import NeuralScorer
 from tempre.learning.run_format import DETECTOR, LOCAL_SCORER, SCORER
 from tempre.learning.runs import Run
-from tempre.learning.scorer import Scorer
+from tempre.learning.scorer import Scorer, checked_scores
 from tempre.plugins.settings import Settings
 from tempre.structured.decoder import Decoder
 from tempre.temporal.inference import DEFAULT_CONSTRAINTS, DEFAULT_DECODER, Constraints
@@ -42,7 +45,8 @@ def train(
     Plugins are names or instances. `settings` holds options: `{"scorer.hidden": 60}`.
     """
     if out is not None:
-        run_format.check_destination(Path(out), overwrite)
+        start = (settings or {}).get("train.start_from")
+        run_format.replaceable_files(Path(out), overwrite, [Path(start)] if start else [])
     job = Job.plan(scorer, decoder, constraints, data, seed, device, settings)
     with job.threads():
         run = complete(job, fit_stage_one(job))
@@ -60,7 +64,7 @@ def fit_stage_one(job: Job) -> Scorer:
 
 def discard_checkpoint(job: Job) -> None:
     if job.context.checkpoint:
-        job.context.checkpoint.unlink(missing_ok=True)
+        discard_cached(job.context.checkpoint)
 
 
 def complete(job: Job, local: Scorer) -> Run:
@@ -81,9 +85,16 @@ def complete(job: Job, local: Scorer) -> Run:
         for split in ("dev", "test")
         if (documents := job.documents(split))
     }
-    calibration = Calibration()
     if tuning := evaluations.get("dev"):
         calibration = Calibration.fitted(tuning.temporal_scores(), tuning.gold)
+    else:
+        some = checked_scores(final, job.documents("train")[:3], job.dataset.scheme)
+        calibration = Calibration.unfitted(np.concatenate(some))
+    for split in ("dev", "test"):
+        if split in evaluations:
+            notices += evaluations[split].notices(split, job.dataset)
+        else:
+            notices.append(f"There are no {split} figures, as no {split} pair has a gold label.")
     if test := evaluations.get("test"):
         history["test_decode_seconds"] = test.decode_seconds
     manifest = job.manifest(

@@ -1,12 +1,15 @@
 """Settings: options under dotted keys, as `--set` and TOML files give them."""
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from tempre.errors import TempreError, unknown
 from tempre.files import PathLike, read_toml
-from tempre.plugins.base import Plugin
-from tempre.plugins.registry import Kind, load_plugin
+from tempre.plugins.base import Plugin, parse_options
+from tempre.plugins.registry import Kind, load_plugin, section_of
 
 Settings: TypeAlias = Mapping[str, Any]
 
@@ -67,10 +70,29 @@ def check_sections(settings: Settings, sections: Iterable[str]) -> None:
 
 
 def configured(kind: Kind, choice: str | Plugin, options: Settings) -> Any:
-    """A plugin by name, or the given one with these options changed."""
+    """A plugin by name, or a copy of the given one with these options changed."""
     if isinstance(choice, str):
         return load_plugin(kind, choice.strip(), **options)
-    return type(choice)(**{**dict(choice.options), **options}) if options else choice
+    if not options:
+        return choice
+    given = {name: getattr(choice.options, name) for name in choice.options.model_fields_set}
+    changed, section = copy.copy(choice), section_of(kind, type(choice).__name__)
+    changed.options = parse_options(choice.Options, {**given, **options}, section)
+    if dict(changed.options) != dict(choice.options):
+        _derive_again(changed, given, {**given, **options})
+    return changed
+
+
+def _derive_again(plugin: Plugin, old: Settings, new: Settings) -> None:
+    """Renews what the plugin's class works out from its options, and keeps all else."""
+    kind, own = type(plugin), vars(plugin)
+    for name in list(own):
+        lazy = getattr(kind, name, None)
+        if isinstance(lazy, cached_property) and not lazy.func.__module__.startswith("tempre."):
+            del own[name]
+    with suppress(TypeError):  # A constructor that needs more than options cannot be run again.
+        before, after = vars(kind(**old)), vars(kind(**new))
+        own |= {name: v for name, v in after.items() if repr(v) != repr(before.get(name))}
 
 
 def constraint_choices(constraints: str | Sequence[Any]) -> list[Any]:

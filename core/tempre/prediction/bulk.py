@@ -49,25 +49,30 @@ def predict_files(
     predictor, failures = Predictor(run, decoder, constraints, settings or {}, window), Failures()
 
     def stream() -> Iterator[Prediction]:
-        yield from predictions(predictor, files, failures, jobs, cluster)
-        failures.raise_if_any()
-
-    return stream()
-
-
-def predictions(
-    predictor: Predictor, files: Sequence[Path], failures: Failures, jobs: int, cluster: str | None
-) -> Iterator[Prediction]:
-    work = _Remote.of(predictor) if jobs > 1 or cluster else partial(_predict_batch, predictor)
-    batches = _batches(_named_apart(read_inputs(files, failures)))
-    with tqdm(desc="Predicting", unit=" documents", leave=False, disable=None, delay=2) as progress:
-        for outcomes in parallel_map(work, batches, jobs=jobs, cluster=cluster):
-            progress.clear()
+        for outcomes in predicted(predictor, read_batches(files, failures), jobs, cluster):
             for outcome in outcomes:
                 if isinstance(outcome, str):
                     failures.report(outcome)
                 else:
                     yield outcome
+        failures.raise_if_any()
+
+    return stream()
+
+
+def read_batches(files: Sequence[Path], failures: Failures) -> Iterator[list[Input]]:
+    return _batches(_named_apart(read_inputs(files, failures)))
+
+
+def predicted(
+    predictor: Predictor, batches: Iterable[list[Input]], jobs: int, cluster: str | None
+) -> Iterator[list[Prediction | str]]:
+    """For each batch, each document's prediction or the message that says why it has none."""
+    work = _Remote.of(predictor) if jobs > 1 or cluster else partial(_predict_batch, predictor)
+    with tqdm(desc="Predicting", unit=" documents", leave=False, disable=None, delay=2) as progress:
+        for outcomes in parallel_map(work, batches, jobs=jobs, cluster=cluster):
+            progress.clear()
+            yield outcomes
             progress.update(len(outcomes))
 
 

@@ -1,6 +1,5 @@
 """Finding a batch of documents' events, scoring their pairs and decoding them."""
 
-import copy
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +8,6 @@ from functools import cached_property
 from tempre.data.documents import Document, Pair
 from tempre.errors import TempreError
 from tempre.learning.evaluation import Scored, score_documents
-from tempre.learning.neural import NeuralScorer
 from tempre.learning.runs import Run
 from tempre.learning.scorer import Scorer
 from tempre.plugins.settings import Settings
@@ -23,6 +21,9 @@ from tempre.temporal.inference import DEFAULT_DECODER, TIMELINE_CONSTRAINTS, Con
 from tempre.temporal.schemes import CAUSAL, TEMPORAL
 
 log = logging.getLogger(__name__)
+
+# Tells an error that any text would meet from one that lies in a document.
+_HARMLESS = Document("test", "The rain <e>stopped</e> before the match <e>began</e>.")
 
 
 class Predictor:
@@ -48,11 +49,7 @@ class Predictor:
 
     @cached_property
     def scorer(self) -> Scorer:
-        """A user's text is seen once and may be private, so nothing of it goes to the cache."""
-        scorer = self.run.scorer
-        if isinstance(scorer, NeuralScorer):
-            scorer = copy.copy(scorer)
-            scorer.context = replace(scorer.context, cache=None)
+        scorer = self.run._private_scorer
         scorer.check()
         return scorer
 
@@ -73,32 +70,62 @@ class Predictor:
         return outcome
 
     def many(self, documents: Sequence[Document]) -> list[Prediction | TempreError]:
-        """A result for each document, or the reason why it has none."""
-        # A run that cannot load is no document's fault.
+        """A result for each document, or the reason why it has none.
+
+        An error that is no document's fault is raised, since it would meet every other too.
+        """
         self.scorer, self.run._detector()
+        checked = [*map(self._checked, documents)]
+        sound = [each for each in checked if isinstance(each, Document)]
+        outcomes = self._together(sound)
+        if len(sound) > 1 and all(isinstance(each, TempreError) for each in outcomes):
+            probes = [preparation.with_marked_events(_HARMLESS), sound[0], sound[-1]]
+            tried = (self._together([probe])[0] for probe in probes)
+            if all(isinstance(each, TempreError) for each in tried):
+                raise TempreError(f"No document can be predicted: {outcomes[0]}")
+            outcomes = self._in_halves(sound)
+        remaining = iter(outcomes)
+        return [next(remaining) if isinstance(each, Document) else each for each in checked]
+
+    def _checked(self, document: Document) -> Document | TempreError:
+        """The document with its marked events."""
+        try:
+            preparation.check_text(document.text)
+            given = preparation.with_marked_events(document)
+        except TempreError as error:
+            return error
+        if not given.events and given.text.strip() and self.run._detector() is None:
+            return TempreError(
+                "the text has no marked events, and the run has no event detector. Mark them "
+                "like <e>this</e>, or train without train.detect_events=false."
+            )
+        if not given.events and preparation.in_another_script(given.text):
+            log.warning("%s is not in Latin script, and tempre reads only English.", given.id)
+        return given
+
+    def _together(self, documents: Sequence[Document]) -> list[Prediction | TempreError]:
         try:
             given, paired = self._prepared(documents)
             scored = score_documents(self.scorer, self.inference, paired, self.run.scheme)
         except TempreError as error:
-            if len(documents) == 1:
-                return [error]
-            half = len(documents) // 2
-            return [*self.many(documents[:half]), *self.many(documents[half:])]
+            return [error] * len(documents)
         return [self._decoded(*each) for each in zip(given, scored, strict=True)]
+
+    def _in_halves(self, documents: Sequence[Document]) -> list[Prediction | TempreError]:
+        found = []
+        for half in documents[: len(documents) // 2], documents[len(documents) // 2 :]:
+            outcomes = self._together(half)
+            shared = len(half) > 1 and outcomes[0] is outcomes[1]
+            found += self._in_halves(half) if shared else outcomes
+        return found
 
     def _prepared(self, documents: Sequence[Document]) -> tuple[list[Document], list[Document]]:
         """Each document with its events: as it was given, and with pairs for the scorer."""
-        for document in documents:
-            preparation.check_text(document.text)
-        given = [preparation.with_marked_events(document) for document in documents]
+        given = list(documents)
         read = [preparation.with_bounded_sentences(without_marks(each)) for each in given]
         related = [[event.id for event in document.events] for document in read]
-        if bare := [n for n, document in enumerate(read) if document.tokens and not related[n]]:
-            if (detector := self.run._detector()) is None:
-                raise TempreError(
-                    "the text has no marked events, and the run has no event detector. Mark them "
-                    "like <e>this</e>, or train without train.detect_events=false."
-                )
+        bare = [n for n, document in enumerate(read) if document.tokens and not related[n]]
+        if bare and (detector := self.run._detector()):
             found = detector.detect(self.scorer, [read[n] for n in bare])
             for n, (events, related[n]) in zip(bare, found, strict=True):
                 given[n] = read[n] = replace(read[n], events=tuple(events))

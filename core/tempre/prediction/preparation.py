@@ -2,6 +2,7 @@
 
 import logging
 import operator
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -22,15 +23,26 @@ LONGEST_SENTENCE = 1_000
 EVENTS_A_SENTENCE = 15
 
 
+def in_another_script(text: str) -> bool:
+    """Whether most of the first letters are not Latin."""
+    names = [unicodedata.name(c, "") for c in text[:2_000] if c.isalpha()]
+    return sum("LATIN" not in name for name in names) > len(names) / 2
+
+
 def check_text(text: str) -> None:
     if len(text) > MOST_CHARACTERS:
         raise TempreError(
             f"the text is over the limit of {MOST_CHARACTERS:,} characters. Split it."
         )
     if len(word := max(text.split(), key=len, default="")) > LONGEST_WORD:
+        fix = (
+            "tempre reads English, and cannot cut other scripts into words. Translate the text."
+            if in_another_script(word)
+            else "Put spaces into them, or remove them."
+        )
         raise TempreError(
             f"{word[:20]!r} starts {len(word):,} characters without a space, and the limit is "
-            f"{LONGEST_WORD:,}. Remove them."
+            f"{LONGEST_WORD:,}. {fix}"
         )
     try:
         text.encode()

@@ -14,7 +14,8 @@ from tempre.data import timeml
 from tempre.data.documents import Document
 from tempre.data.json_documents import parse_document
 from tempre.errors import TempreError, some_of
-from tempre.files import PathLike, parse_json_line
+from tempre.files import PathLike
+from tempre.json_rows import UNDECODED, parse_rows
 from tempre.prediction.failures import Failures
 from tempre.prediction.preparation import MOST_CHARACTERS
 
@@ -29,9 +30,10 @@ KINDS = {
 }
 # For a line of JSON or a TimeML document, which carry annotations beside their text.
 MOST_ANNOTATED = 50_000_000
-_OPENINGS = {JSON_LINES: r'\s*\{\s*"', TIMEML: r"\s*<(\?xml|!DOCTYPE TimeML|TimeML)"}
-# What is not UTF-8 is read as these, so that it spoils one line of JSON and not the whole file.
-_UNDECODED = re.compile("[\udc80-\udcff]")
+_OPENINGS = {
+    JSON_LINES: r'\s*(```\w*\s*)?(\[\s*)?\{\s*"',
+    TIMEML: r"\s*<(\?xml|!DOCTYPE TimeML|TimeML)",
+}
 
 
 class Input(NamedTuple):
@@ -77,6 +79,7 @@ def read_inputs(files: Iterable[Path], failures: Failures) -> Iterator[Input]:
 @contextmanager
 def _opened(path: Path) -> Iterator[TextIO]:
     source = sys.stdin.buffer if path == STANDARD_INPUT else path.open("rb")
+    # What is not UTF-8 then spoils one line of JSON, and not the whole file.
     stream = io.TextIOWrapper(source, "utf-8-sig", "surrogateescape", newline="")
     try:
         yield stream
@@ -94,7 +97,7 @@ def _read(path: Path, failures: Failures) -> Iterator[Input]:
         opening = stream.read(1_000)
         kind = kind or next((k for k, sign in _OPENINGS.items() if re.match(sign, opening)), TEXT)
         if kind == JSON_LINES:
-            yield from _json_lines(_lines(opening, stream), name, place, failures)
+            yield from _json_lines(_lines(opening, stream, place), name, place, failures)
             return
         limit = MOST_CHARACTERS if kind == TEXT else MOST_ANNOTATED
         content = opening + stream.read(limit)
@@ -103,7 +106,7 @@ def _read(path: Path, failures: Failures) -> Iterator[Input]:
         raw = content.encode(errors="surrogateescape")
         yield Input(place, timeml.parse_timeml(raw, name, place))
         return
-    if bad := _UNDECODED.search(content) or re.search("\0", content):
+    if bad := UNDECODED.search(content) or re.search("\0", content):
         line = content.count("\n", 0, bad.start()) + 1
         raise TempreError(f"{place}, line {line}: not UTF-8 text. Save it as plain text in UTF-8.")
     _check_length(content, limit, place)
@@ -115,30 +118,20 @@ def _check_length(content: str, limit: int, place: str) -> None:
         raise TempreError(f"{place} is over the limit of {limit:,} characters. Split it.")
 
 
-def _lines(opening: str, stream: TextIO) -> Iterator[str]:
+def _lines(opening: str, stream: TextIO, file: str) -> Iterator[str]:
     first = io.StringIO(opening + stream.readline(MOST_ANNOTATED), newline="")
-    return chain(first, iter(lambda: stream.readline(MOST_ANNOTATED + 1), ""))
+    rest = iter(lambda: stream.readline(MOST_ANNOTATED + 1), "")
+    for number, line in enumerate(chain(first, rest), start=1):
+        _check_length(line, MOST_ANNOTATED, f"{file}, line {number}")
+        yield line
 
 
 def _json_lines(lines: Iterable[str], name: str, file: str, failures: Failures) -> Iterator[Input]:
-    for number, line in enumerate(lines, start=1):
-        place = f"{file}, line {number}"
-        _check_length(line, MOST_ANNOTATED, place)
-        if number == 1 and line.strip() in ("{", "["):
-            raise TempreError(f"{file} is JSON over many lines. Write one object a line.")
+    for row in parse_rows(lines, file):
+        if isinstance(row, TempreError):
+            failures.report(str(row))
+            continue
         try:
-            if line.strip():
-                # Files that were joined with `cat` keep their byte order marks.
-                yield Input(place, _json_document(line.lstrip("\ufeff"), f"{name}-{number}", place))
+            yield Input(row.place, parse_document(row.content, f"{name}-{row.number}"))
         except TempreError as error:
-            failures.report(str(error))
-
-
-def _json_document(line: str, default_id: str, place: str) -> Document:
-    if _UNDECODED.search(line):
-        raise TempreError(f"{place}: not UTF-8. Save the file as UTF-8.")
-    row = parse_json_line(line, place)
-    try:
-        return parse_document(row, default_id)
-    except TempreError as error:
-        raise TempreError(f"{place}: {error}") from None
+            failures.report(f"{row.place}: {error}")

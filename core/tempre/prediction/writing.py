@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 from urllib.parse import quote
 
 from tempre.errors import TempreError
@@ -14,11 +14,15 @@ from tempre.prediction.formats import format_of, named_format
 from tempre.prediction.result import Prediction
 
 LONGEST_FILE_NAME = 240
+JOURNAL = ".tempre-resume"
+
+# A document's id and its part of the output, or None and the reason why it has none.
+Rendered: TypeAlias = tuple[str | None, str]
 
 
-def _encoded(text: str) -> bytes:
+def _encoded(text: str, encoding: str = "utf-8") -> bytes:
     # An id may come from a file name that is not UTF-8.
-    return text.encode(errors="replace")
+    return text.encode(encoding, errors="replace")
 
 
 @contextmanager
@@ -67,16 +71,34 @@ class Writer:
                 f"{path} is an input, and would be overwritten. Choose another --out."
             )
 
-    def write(self, predictions: Iterable[Prediction], failures: Failures) -> None:
+    @property
+    def journal(self) -> Path | None:
+        """Where an interrupted job's results wait. A stream has passed them on already."""
+        if self.folder:
+            return self.folder / JOURNAL
+        is_file = self.out and (self.out.is_file() or not self.out.exists())
+        return self.out.with_name(f".{self.out.name}{JOURNAL}") if self.out and is_file else None
+
+    def rendered(self, outcome: Prediction | str) -> Rendered:
+        if isinstance(outcome, str):
+            return None, outcome
+        try:
+            return outcome.id, self.format.body(outcome)
+        except TempreError as error:
+            return None, f"Document {outcome.id}: {error}"
+
+    def write(self, results: Iterable[Rendered], failures: Failures) -> None:
         head, foot = self.format.head(), self.format.foot
-        bodies = self._bodies(predictions, failures)
+        bodies = self._bodies(results, failures)
         if self.folder:
             for name, body in bodies:
                 write_file(self.folder / name, head + body + foot)
             return
+        # A terminal shows only its own encoding rightly, and anything else gets UTF-8.
+        encoding = sys.stdout.encoding if not self.out and sys.stdout.isatty() else "utf-8"
         with _opened(self.out) as stream:
             for _, body in bodies:
-                stream.write(_encoded(head + body))
+                stream.write(_encoded(head + body, encoding))
                 stream.flush()
                 head = ""
             if not self.written:
@@ -84,19 +106,20 @@ class Writer:
                 failures.raise_if_any()
             stream.write(_encoded(head + foot))
 
-    def _bodies(
-        self, predictions: Iterable[Prediction], failures: Failures
-    ) -> Iterator[tuple[str, str]]:
-        for prediction in predictions:
+    def _bodies(self, results: Iterable[Rendered], failures: Failures) -> Iterator[tuple[str, str]]:
+        for document_id, body in results:
+            if document_id is None:
+                failures.report(body)
+                continue
             try:
                 if self.written and not (self.folder or self.format.holds_many):
                     raise TempreError("this format holds one document a file. Give --out FOLDER.")
-                named = self._file_name(prediction.id), self.format.body(prediction)
+                name = self._file_name(document_id)
             except TempreError as error:
-                failures.report(f"Document {prediction.id}: {error}")
+                failures.report(f"Document {document_id}: {error}")
             else:
                 self.written += 1
-                yield named
+                yield name, body
 
     def _file_name(self, document_id: str) -> str:
         if not self.folder:

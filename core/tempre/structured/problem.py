@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tempre.arrays import Bools, Floats, Ints
+from tempre.arrays import Bools, Floats, Ints, as_floats
 from tempre.errors import TempreError
 from tempre.structured.constraints import Constraint, LinearRows, Table
 
@@ -47,7 +47,7 @@ class Problem:
         constraints: Iterable[Constraint] = (),
         allowed: ArrayLike | None = None,
     ) -> None:
-        self.scores: Floats = np.asarray(scores, dtype=float)
+        self.scores: Floats = as_floats(scores)
         self.allowed: Bools = (
             np.ones(self.scores.shape, dtype=bool)
             if allowed is None

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from tempre.data.loading import check_data_name
-from tempre.errors import TempreError
+from tempre.errors import TempreError, some_of
 from tempre.files import PathLike, check_writable, read_versioned, write_json
 from tempre.parallel import parallel_map
 from tempre.plugins.settings import Settings
@@ -78,18 +78,26 @@ def ablate(
     write_json(store.folder / MARKER, {"format": FORMAT})
     errors = _perform_all(store, works, jobs, cluster)
 
-    rows, notices = [], []
+    rows = []
+    notices: dict[str, list[str]] = {}
     for cell, work in zip(cells, works, strict=True):
         if result := store.result(work):
             own = _row(cell, "done")
             rows.append({**own, **{k: v for k, v in result["figures"].items() if k not in own}})
-            notices += result["notices"]
+            for notice in result["notices"]:
+                notices.setdefault(notice, []).append(
+                    f"{cell.name} on {cell.data}, seed {cell.seed}"
+                )
         else:
             rows.append({**_row(cell, "failed"), "error": errors[work.key]})
     datasets = {cell.data: planner.dataset(work) for cell, work in zip(cells, works, strict=True)}
     sections = [tables.section(study, rows, datasets) for study in chosen]
-    report.write(store.folder, sections, rows, list(dict.fromkeys(notices)))
-    for notice in dict.fromkeys(notices):
+    told = [
+        notice if len(own) == len(rows) else f"{notice} In: {some_of(own, 3)}."
+        for notice, own in notices.items()
+    ]
+    report.write(store.folder, sections, rows, told)
+    for notice in told:
         log.warning("%s", notice)
     return Ablation(rows, [table for section in sections for table in section.tables])
 

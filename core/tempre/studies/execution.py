@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import tempre
+from tempre.checksums import checksums, verify
 from tempre.errors import TempreError
-from tempre.files import read_versioned, write_json, written_whole
+from tempre.files import Damaged, read_versioned, write_json, written_whole
 from tempre.learning.comparison import compare
 from tempre.learning.jobs import Job
 from tempre.learning.neural import NeuralScorer
@@ -19,6 +20,8 @@ from tempre.learning.scorer import Scorer
 from tempre.learning.training import complete, discard_checkpoint, fit_stage_one
 from tempre.logs import quiet_training
 from tempre.studies.planning import Planner, Work, keyed
+
+log = logging.getLogger(__name__)
 
 FORMAT = 1
 MARKER = "ablation.json"
@@ -36,24 +39,41 @@ class Store:
 
     def result(self, work: Work) -> dict[str, Any] | None:
         path = self.result_path(work)
-        return read_versioned(path, FORMAT) if path.exists() else None
+        try:
+            found = read_versioned(path, FORMAT) if path.exists() else None
+            if found and not found.keys() >= {"figures", "notices"}:
+                raise Damaged(path)
+        except Damaged:
+            log.warning("%s is damaged, so it is made again.", path)
+            return None
+        return found
 
     def stage_one(self, job: Job) -> Scorer:
         folder = self.folder / "stage-one" / job.stage_one_key
         if folder.exists():
-            scorer = copy.copy(job.scorer)
-            scorer.load(folder / "scorer", job.context)
-            if isinstance(scorer, NeuralScorer):
-                scorer._history = read_versioned(folder / "history.json", FORMAT)["history"]
-            return scorer
+            try:
+                return _stored_stage_one(folder, job)
+            except TempreError as error:
+                log.warning("Training stage one again. %s", error)
         scorer = fit_stage_one(job)
         with written_whole(folder) as draft:
             (draft / "scorer").mkdir(parents=True)
             scorer.save(draft / "scorer")
             history = scorer._history if isinstance(scorer, NeuralScorer) else None
-            write_json(draft / "history.json", {"format": FORMAT, "history": history})
+            record = {"format": FORMAT, "history": history, "files": checksums(draft)}
+            write_json(draft / "history.json", record)
         discard_checkpoint(job)
         return scorer
+
+
+def _stored_stage_one(folder: Path, job: Job) -> Scorer:
+    record = read_versioned(folder / "history.json", FORMAT)
+    verify(folder, record.get("files", {}))
+    scorer = copy.copy(job.scorer)
+    scorer.load(folder / "scorer", job.context)
+    if isinstance(scorer, NeuralScorer):
+        scorer._history = record.get("history")
+    return scorer
 
 
 @cache

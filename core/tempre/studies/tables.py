@@ -14,7 +14,12 @@ log = logging.getLogger(__name__)
 
 TRAINING_COLUMNS = ("local_f1", "global_f1", "local_violations", "global_violations")
 CROSSVAL_COLUMNS = ("accuracy", "majority")
-AWARENESS_ROWS = {"awareness": "awareness, events", "awareness_with_times": "awareness, with times"}
+AWARENESS_ROWS = {
+    "awareness": "awareness, events, vague-as-none",
+    "awareness_vague_as_label": "awareness, events, vague-as-label",
+    "awareness_with_times": "awareness, with times, vague-as-none",
+    "awareness_with_times_vague_as_label": "awareness, with times, vague-as-label",
+}
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ class PairGraph:
 
     `sources` and `targets` (V,) index `events`, a list of ids. The first `listed` variables are the
     pairs that were given, and the rest are implied. If `symmetric`, every pair has a reverse with
-    the inverse label. `document` is None when only scores were given.
+    the inverse label. `document` has no labels or links, and is None when only scores were given.
     """
 
     def __init__(
@@ -141,4 +141,4 @@ class ConstraintSet(Plugin):
         """The constraints over the graph's variables."""
 
     def review(self, documents: Sequence[Sequence[Pair]], scheme: Scheme) -> None:
-        """Look at each document's pairs before a job: raise if they cannot work, or log why not."""
+        """Look at each document's unlabelled pairs before a job: raise or log what cannot work."""

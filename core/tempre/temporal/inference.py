@@ -1,6 +1,7 @@
 """From a document's pairs and scores to consistent labels."""
 
 import copy
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -8,9 +9,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tempre.arrays import Bools, Floats, Ints
-from tempre.data.documents import Document, Pair
-from tempre.errors import TempreError
+from tempre.arrays import Bools, Floats, Ints, as_floats
+from tempre.data.documents import Document, Pair, blanked, unlabelled
+from tempre.errors import TempreError, some_of
 from tempre.plugins.registry import record_of
 from tempre.plugins.settings import (
     Settings,
@@ -23,9 +24,12 @@ from tempre.structured.conflicts import conflicting_pins
 from tempre.structured.constraints import Constraint
 from tempre.structured.decoder import Decoder
 from tempre.structured.problem import Problem, Solution, Status, checked
+from tempre.temporal.cycles import contradictory_cycle
 from tempre.temporal.graph import ConstraintSet, PairGraph
 from tempre.temporal.scheme_choice import choose_scheme
 from tempre.temporal.schemes import CAUSAL, KINDS, TEMPORAL, Scheme, parse_label
+
+log = logging.getLogger(__name__)
 
 Constraints: TypeAlias = str | Sequence[str | ConstraintSet]
 
@@ -82,8 +86,9 @@ class Inference:
         return any(constraint_set.symmetric for constraint_set in self.sets)
 
     def review(self, documents: Sequence[Sequence[Pair]], scheme: Scheme) -> None:
+        blank = [blanked(pairs) for pairs in documents]
         for constraint_set in self.sets:
-            constraint_set.review(documents, scheme)
+            constraint_set.review(blank, scheme)
 
     def limited(self, seconds: float) -> "Inference":
         decoder = copy.copy(self.decoder)
@@ -101,6 +106,7 @@ class Inference:
         offered: Bools | None = None,
     ) -> "Posed":
         """The problem for `scores` (P, width). `offered` (width,) masks the temporal labels."""
+        document = document and unlabelled(document)
         graph = PairGraph(pairs, scheme, document, symmetric=self.symmetric)
         asking = [s for s in self.sets if type(s).implied_pairs is not ConstraintSet.implied_pairs]
         if asking:
@@ -152,6 +158,18 @@ class Posed:
                 raise PinConflict(self.pairs, {index: (pins or {})[index] for index in conflict})
         return self._read(solution)
 
+    def cycle(self, result: Decoded) -> list[Pair]:
+        """Labels that contradict each other, although they satisfy the constraints."""
+        own = self.graph.variables()
+        own = own[own < self.graph.listed]
+        if not result.status.consistent:
+            return []
+        numbers = {label: number for number, label in enumerate(self.graph.scheme.labels())}
+        labels = np.array([numbers[result.labels[v]] for v in own.tolist()], dtype=np.intp)
+        ends = self.graph.sources[own], self.graph.targets[own]
+        found = own[contradictory_cycle(*ends, labels, self.graph.scheme)].tolist()
+        return [Pair(self.pairs[v].source, self.pairs[v].target, result.labels[v]) for v in found]
+
     def _checked(self, problem: Problem) -> Solution:
         solution = self.decoder.decode(problem)
         labels, fault = np.asarray(getattr(solution, "labels", None)), None
@@ -190,6 +208,20 @@ class Posed:
                 own = own[(own >= self.graph.listed) & (reverses[own] < own)]
                 completed[own] = self.graph.scheme.inverse_indices(kind)[labels[reverses[own]]]
         return completed
+
+
+def warn_of_cycles(cycles: Mapping[str, Sequence[Pair]]) -> None:
+    """`cycles` has one for each document that has any, by its name."""
+    if cycles:
+        name, first = next(iter(cycles.items()))
+        log.warning(
+            "The labels%s fit the constraints but no real timeline, since they have a cycle%s: %s. "
+            "Add the constraint set %s to remove it.",
+            f" of {some_of(map(repr, cycles))}" if name else "",
+            f", in {name!r}" if len(cycles) > 1 else "",
+            some_of((f"{pair.source} {pair.label} {pair.target}" for pair in first), limit=8),
+            TIMELINE_CONSTRAINTS,
+        )
 
 
 class PinConflict(TempreError):
@@ -234,7 +266,7 @@ def decode(
     padded = np.zeros((len(listed), score_width(chosen)))
     for kind, own in columns.items():
         rows = np.flatnonzero([pair.kind == kind for pair in listed])
-        given = np.asarray(by_kind.get(kind, []), dtype=float)
+        given = as_floats(by_kind.get(kind, []))
         if given.shape != (len(rows), len(own)) and (len(rows) or given.size):
             raise TempreError(
                 f"The {kind} scores have shape {given.shape}, but there are {len(rows)} {kind} "
@@ -245,4 +277,8 @@ def decode(
     offered[columns[TEMPORAL]] = True
     inference = Inference.build(decoder, constraints, settings or {})
     inference.review([listed], chosen)
-    return inference.pose(listed, padded, chosen, offered=offered).decode(pins)
+    posed = inference.pose(listed, padded, chosen, offered=offered)
+    result = posed.decode(pins)
+    if cycle := posed.cycle(result):
+        warn_of_cycles({"": cycle})
+    return result

@@ -1,11 +1,11 @@
 """Label schemes: labels, their inverses, and their meaning on end points."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from itertools import combinations, product
-from typing import Literal
+from typing import Final, Literal, TypeAlias
 
 import numpy as np
 
@@ -16,6 +16,10 @@ TEMPORAL = "temporal"
 CAUSAL = "causal"
 KINDS = (TEMPORAL, CAUSAL)
 CAUSAL_INVERSES = {"CAUSES": "CAUSED_BY", "CAUSED_BY": "CAUSES"}
+
+Convention: TypeAlias = Literal["vague-as-label", "vague-as-none"]
+VAGUE_AS_LABEL: Final = "vague-as-label"
+VAGUE_AS_NONE: Final = "vague-as-none"
 
 POINTS = ("source.start", "source.end", "target.start", "target.end")
 _COMPARISONS = {
@@ -48,7 +52,7 @@ class Scheme:
     name: str
     meanings: Mapping[str, str]
     inverses: Mapping[str, str] = field(default_factory=dict)
-    convention: Literal["vague-as-label", "vague-as-none"] = "vague-as-label"
+    convention: Convention = VAGUE_AS_LABEL
 
     def __post_init__(self) -> None:
         mirrored = {inverse: label for label, inverse in self.inverses.items()}
@@ -105,6 +109,16 @@ class Scheme:
         The points are the source's start and end, then the target's.
         """
         return _entailments(self)
+
+
+def with_label_order(scheme: Scheme, labels: Sequence[str]) -> Scheme:
+    """JSON objects have no order, so a stored scheme has its labels beside it as a list."""
+    if sorted(labels) != sorted(scheme.meanings):
+        raise TempreError(
+            f"The labels of the scheme {scheme.name} are not those that it gives meanings to. "
+            "List each of those once."
+        )
+    return replace(scheme, meanings={label: scheme.meanings[label] for label in labels})
 
 
 def parse_label(text: str, labels: Iterable[str]) -> str:
@@ -172,7 +186,7 @@ START_POINTS = Scheme(
         "VAGUE": "",
     },
     _POINT_INVERSES,
-    "vague-as-none",
+    VAGUE_AS_NONE,
 )
 INTERVALS = Scheme("intervals", _INTERVALS, _INTERVAL_INVERSES)
 TIMEML = Scheme(

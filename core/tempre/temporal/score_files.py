@@ -2,8 +2,10 @@
 
 import logging
 import math
+import re
+import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,8 +13,9 @@ import numpy as np
 
 from tempre.arrays import Bools, Floats
 from tempre.data.documents import Pair
-from tempre.errors import TempreError
-from tempre.files import PathLike, read_json_lines
+from tempre.errors import TempreError, some_of
+from tempre.files import PathLike
+from tempre.json_rows import read_sound_rows
 from tempre.plugins.settings import Settings
 from tempre.structured.decoder import Decoder
 from tempre.temporal.graph import check_pair_count
@@ -24,6 +27,7 @@ from tempre.temporal.inference import (
     Inference,
     PinConflict,
     score_width,
+    warn_of_cycles,
 )
 from tempre.temporal.scheme_choice import choose_scheme
 from tempre.temporal.schemes import (
@@ -59,11 +63,17 @@ class ScoreFile:
         self._choice = scheme
         self.scheme = choose_scheme(scheme)
         self._labels: dict[str, frozenset[str]] = {CAUSAL: frozenset(CAUSAL_INVERSES)}
-        for line, row in read_json_lines(path):
+        for row in read_sound_rows(path):
             try:
-                self._add(row, line)
+                self._add(row.content, row.line)
             except TempreError as error:
-                raise TempreError(f"{path}, line {line}: {error}") from None
+                raise TempreError(f"{row.place}: {error}") from None
+        if not self.rows:
+            log.warning("%s has no rows, so there is nothing to decode.", path)
+        _warn_of_twins(f"{path}: these documents", self.documents)
+        for name, document in self.documents.items():
+            events = (end for pair in document.pairs for end in (pair.source, pair.target))
+            _warn_of_twins(f"{path}{f', document {name!r}' if name else ''}: these events", events)
 
     def _add(self, row: dict[str, Any], line: int) -> None:
         scores = _scores(row)
@@ -79,11 +89,12 @@ class ScoreFile:
         document = self.documents.get(name) or self.documents.setdefault(name, ScoredDocument())
         if pair.source == pair.target:
             raise TempreError(f"{pair.source} is paired with itself. Remove the row.")
-        if (earlier := document.lines.setdefault(pair.key, line)) != line:
+        if earlier := document.lines.get(pair.key):
             raise TempreError(
                 f"the {kind} pair ({pair.source}, {pair.target}) is also on line {earlier}. "
                 "Keep one."
             )
+        document.lines[pair.key] = line
         check_pair_count(len(document.lines))
         if row.get("pin") not in (None, ""):
             pin = parse_label(str(row["pin"]), self.scheme.labels(kind))
@@ -125,6 +136,22 @@ class ScoreFile:
         rows = zip(document.pairs, document.scores, strict=True)
         return np.array(
             [[own.get(label, 0) for label in columns[p.kind]] for p, own in rows], float
+        )
+
+
+def _warn_of_twins(subject: str, names: Iterable[str]) -> None:
+    spellings: dict[str, list[str]] = {}
+    for name in dict.fromkeys(names):
+        plain = unicodedata.normalize("NFKC", name).casefold()
+        visible = "".join(c for c in plain if unicodedata.category(c) != "Cf")
+        words = re.sub(r"^\W+|\W+$", "", " ".join(visible.split()))
+        spellings.setdefault(words or name, []).append(name)
+    if twins := [" and ".join(map(ascii, own)) for own in spellings.values() if len(own) > 1]:
+        log.warning(
+            "%s differ only in letter case, punctuation or Unicode form, and are kept apart: %s. "
+            "If they are one, spell them alike.",
+            subject,
+            some_of(twins),
         )
 
 
@@ -206,7 +233,7 @@ def decode_file(
     inference.review([document.pairs for document in file.documents.values()], file.scheme)
     if replaced := sum("label" in row for row in file.rows):
         log.warning('%d rows had a "label", which is replaced. To fix one, use "pin".', replaced)
-    results, failed = {}, []
+    results, failed, cycles = {}, [], {}
     for name, document in file.documents.items():
         try:
             scores, offered = file.scores(document), file.offered()
@@ -217,9 +244,12 @@ def decode_file(
             raise TempreError(f"{path}, lines {lines}: {conflict}") from None
         except TempreError as error:
             raise TempreError(f"{path}, document {name!r}: {error}") from None
+        if cycle := posed.cycle(result):
+            cycles[name] = cycle
         usable = result.status.consistent or not inference.decoder.enforces_constraints
         if not usable:
             failed.append(name)
         for row, label in zip(document.rows, result.labels, strict=True):
             row["label"] = label if usable else None
+    warn_of_cycles(cycles)
     return DecodedFile(file.rows, results, failed)

@@ -8,7 +8,8 @@ from itertools import combinations
 import numpy as np
 
 from tempre.arrays import Bools, Ints
-from tempre.data.documents import Document, Pair
+from tempre.data.corpus import Dataset
+from tempre.data.documents import Document, Pair, blanked
 from tempre.data.loading import load_data
 from tempre.errors import TempreError
 from tempre.structured.constraints import Constraint, LinearRows
@@ -21,6 +22,8 @@ from tempre.testing.stories import stories
 from tempre.testing.suite import Suite, require
 
 LABELLINGS = 60
+# For each further document of the given data, which may have thousands.
+FEW_LABELLINGS = 12
 
 
 class _Mirror(ConstraintSet):
@@ -130,6 +133,31 @@ class ConstraintSuite(Suite):
                         f"It sets symmetric = True, yet accepts {trial.told(labels)}."
                     )
 
+    def check_holds_on_every_document(self) -> None:
+        if self.data is None:
+            return
+        scheme, documents = self._dataset.scheme, self._documents
+        self.plugin.review([blanked(document.pairs) for document in documents], scheme)
+        for document in documents:
+            alone = replace(self)
+            try:
+                alone._trials = self._trials_of(
+                    [document, _among(document, 4)], scheme, FEW_LABELLINGS
+                )
+                alone.check_returns_only_broken_rows()
+                alone.check_rows_spare_consistent_labellings()
+                alone.check_counts_violations_as_its_rows_do()
+            except (AssertionError, TempreError) as error:
+                raise AssertionError(f"In the document {document.id}: {error}") from error
+
+    @cached_property
+    def _dataset(self) -> Dataset:
+        return load_data(self.data or "")
+
+    @cached_property
+    def _documents(self) -> list[Document]:
+        return [d for split in self._dataset.splits.values() for d in split if d.pairs]
+
     def _answers(self) -> Iterator[tuple[Trial, Constraint, Ints, LinearRows]]:
         for trial in self._trials:
             for constraint, own in trial.answers:
@@ -142,26 +170,31 @@ class ConstraintSuite(Suite):
         refusal = None
         for scheme, documents in self._material():
             try:
-                self.plugin.review([document.pairs for document in documents], scheme)
+                self.plugin.review([blanked(document.pairs) for document in documents], scheme)
             except TempreError as error:
                 refusal = error
                 continue
-            alone = self.plugin.symmetric or not scheme.reversible
-            for sets in [[self.plugin]] if alone else [[self.plugin], [self.plugin, _Mirror()]]:
-                inference = Inference(_Unused(), sets)
-                for document in documents:
-                    posed = _pose(inference, document.pairs, scheme, document)
-                    trials.append(Trial(inference, posed, self._labellings(posed)))
+            trials += self._trials_of(documents, scheme, LABELLINGS)
         require(trials, f"It refuses the documents ({refusal}) Give it data that it accepts.")
+        return trials
+
+    def _trials_of(self, documents: Sequence[Document], scheme: Scheme, count: int) -> list[Trial]:
+        trials = []
+        alone = self.plugin.symmetric or not scheme.reversible
+        for sets in [[self.plugin]] if alone else [[self.plugin], [self.plugin, _Mirror()]]:
+            inference = Inference(_Unused(), sets)
+            for document in documents:
+                posed = _pose(inference, document.pairs, scheme, document)
+                labellings = self._labellings(posed)
+                trials.append(Trial(inference, posed, labellings[:: LABELLINGS // count]))
         return trials
 
     def _material(self) -> list[tuple[Scheme, list[Document]]]:
         if self.data is None:
             return [(scheme, _shapes(stories(scheme)[0])) for scheme in (INTERVALS, START_POINTS)]
-        dataset = load_data(self.data)
-        real = [d for split in dataset.splits.values() for d in split if d.pairs][:3]
+        real = self._documents[:3]
         # Random labels seldom satisfy anything on a whole document.
-        return [(dataset.scheme, [_among(d, events) for d in real for events in (3, 4, 8)])]
+        return [(self._dataset.scheme, [_among(d, events) for d in real for events in (3, 4, 8)])]
 
     def _labellings(self, posed: Posed) -> Ints:
         """Each label throughout, then random ones, of which half lean towards one label."""

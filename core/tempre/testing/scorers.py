@@ -1,8 +1,10 @@
 """Scorers are held to shapes, seeding, learning a tiny corpus, and saving and loading."""
 
+import json
 import logging
 import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -64,15 +66,24 @@ class ScorerSuite(Suite):
             "A document's scores change with the others beside it. Look at row order and padding.",
         )
 
-    def check_scores_the_same_after_loading(self) -> None:
+    def check_scores_the_same_after_loading(self) -> str | None:
+        require(self._same_when_loaded(sort_keys=False), "The loaded scorer gives other scores.")
+        if self._same_when_loaded(sort_keys=True):
+            return None
+        return "but not if the keys of its JSON are sorted, so store what has an order as a list"
+
+    def _same_when_loaded(self, sort_keys: bool) -> bool:
         restored = self.new_plugin()
         with TemporaryDirectory() as scratch:
             (written := Path(scratch, "written")).mkdir()
             self._brief.save(written)
+            for path in written.rglob("*.json") if sort_keys else ():
+                with suppress(ValueError):
+                    path.write_text(json.dumps(json.loads(path.read_bytes()), sort_keys=True))
             # A run's folder is renamed once it is whole, and users move it too.
             restored.load(written.rename(Path(scratch, "moved")), Context(scheme=INTERVALS))
             before, after = (_scores(s, self._stories) for s in (self._brief, restored))
-        require(np.allclose(before, after, atol=1e-5), "The loaded scorer gives other scores.")
+        return np.allclose(before, after, atol=1e-5)
 
     def check_saves_no_pickles(self) -> None:
         with TemporaryDirectory() as scratch:

@@ -28,7 +28,9 @@ class Causal(tempre.ConstraintSet):
             causal = causal[causal < graph.reverses()[causal]]
         sources, targets = graph.sources[causal], graph.targets[causal]
         along = graph.find(sources, targets)
-        against = np.where(along < 0, graph.find(targets, sources), -1)
+        against = graph.find(targets, sources)
+        if graph.symmetric:
+            against[along >= 0] = -1
         labels = np.array(graph.scheme.labels())
         # The rows of the table are CAUSES and CAUSED_BY.
         allowed = np.array([labels == "BEFORE", labels == "AFTER"])

@@ -1,5 +1,6 @@
 """Transitivity, by the paper's table or the logically exact one."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import combinations, product
@@ -9,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import tempre
+
+log = logging.getLogger(__name__)
 
 B, A, S, V, IN, II = "BEFORE", "AFTER", "SIMULTANEOUS", "VAGUE", "INCLUDES", "IS_INCLUDED"
 
@@ -30,12 +33,18 @@ class Transitivity(tempre.ConstraintSet):
     class Options(tempre.Options):
         table: Literal["auto", "paper", "exact"] = "auto"
         """The paper's rules, or those derived from the labels' meaning. auto takes the paper's
-        where they cover the scheme's labels."""
+        where the scheme's labels are the paper's, in name and in meaning."""
 
     options: Options
 
     def review(self, documents: Sequence[Sequence[tempre.Pair]], scheme: tempre.Scheme) -> None:
         _table(scheme, self.options.table, False)
+        if self.options.table == "paper" and not _is_the_papers(scheme):
+            log.warning(
+                "The labels of the scheme %s do not mean what the paper's do, so its table may "
+                "rule out true labellings. --set trans.table=exact follows their meaning.",
+                scheme.name,
+            )
 
     def constraints(self, graph: tempre.PairGraph) -> Iterator[tempre.Table]:
         allowed = _table(graph.scheme, self.options.table, graph.symmetric)
@@ -50,8 +59,18 @@ def _table(scheme: tempre.Scheme, choice: str, symmetric: bool) -> NDArray[np.bo
             f"The paper's transitivity table lacks {', '.join(foreign)}. "
             "Use --set trans.table=exact."
         )
-    table = _exact(scheme) if choice == "exact" or foreign else _paper(scheme.labels())
+    by_paper = choice == "paper" or (choice == "auto" and _is_the_papers(scheme))
+    table = _paper(scheme.labels()) if by_paper else _exact(scheme)
     return _in_every_order(table, scheme) if symmetric else table
+
+
+def _is_the_papers(scheme: tempre.Scheme) -> bool:
+    layouts = np.array([a + b for a, b in product(combinations(range(4), 2), repeat=2)])
+
+    def truths(of: tempre.Scheme) -> set[tuple[str, bytes]]:
+        return set(zip(of.labels(), map(np.ndarray.tobytes, of.holds(layouts).T), strict=True))
+
+    return any(truths(scheme) <= truths(own) for own in (tempre.INTERVALS, tempre.START_POINTS))
 
 
 def _paper(labels: Sequence[str]) -> NDArray[np.bool_]:

@@ -1,10 +1,11 @@
 """Hugging Face encoders: finding one, loading it, and cutting text into its word pieces."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import math
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -12,6 +13,7 @@ import numpy as np
 import torch
 
 import tempre
+from tempre_plugins.scorers.hub import explained, hub_file
 
 Precision = Literal["auto", "bf16", "fp32"]
 
@@ -74,46 +76,89 @@ class Pretrained:
                     "or point to the original with --set scorer.encoder=FOLDER."
                 )
             return found
-        from huggingface_hub import hf_hub_download
-
         with _explained(name):
-            config = hf_hub_download(name, "config.json", revision=revision)
-        return Pretrained(name, Path(config).parent.name)
+            return Pretrained(name, hub_file(name, "config.json", revision).parent.name)
 
     def _from_pretrained(self, loader: Any, **options: Any) -> Any:
+        """The revision is a commit, so the Hub is asked only for what the cache lacks."""
         from transformers.utils import logging
 
         # A masked-language-model checkpoint always has a head to spare, which is no news.
         logging.set_verbosity_error()
         logging.disable_progress_bar()
-        revision = None if Path(self.name).is_dir() else self.revision
+        load = partial(loader.from_pretrained, self.name, trust_remote_code=False, **options)
         with _explained(self.name):
-            return loader.from_pretrained(
-                self.name, revision=revision, trust_remote_code=False, **options
-            )
+            if Path(self.name).is_dir():
+                return load()
+            with suppress(Exception):  # A missing file shows in many ways.
+                cached = load(revision=self.revision, local_files_only=True)
+                if not _is_empty_tokenizer(cached):
+                    return cached
+            return load(revision=self.revision)
 
-    def model(self, dtype: torch.dtype = torch.float32) -> Any:
+    def model(self, dtype: torch.dtype = torch.float32, *, whole: bool = True) -> Any:
+        """The encoder, or the encoding half of a model that also has a decoder.
+
+        Unless `whole` is off, because other weights will replace them, none may be missing.
+        """
         from transformers import AutoModel
 
-        return self._from_pretrained(AutoModel, dtype=dtype)
+        loaded, report = self._from_pretrained(AutoModel, dtype=dtype, output_loading_info=True)
+        model = loaded.get_encoder() if self.config.is_encoder_decoder else loaded
+        used, named = {*map(id, model.parameters())}, dict(loaded.named_parameters())
+        missing = [n for n in report["missing_keys"] if id(named.get(n)) in used]
+        if whole and (missing := [name for name in missing if "pooler" not in name]):
+            raise self._refusal(
+                f"its files lack {len(missing)} of the weights of a {self.config.model_type} "
+                f"model, such as {min(missing)}, which would be left random"
+            )
+        self._try_out(model)
+        return model
+
+    def _try_out(self, model: Any) -> None:
+        ids = self.cut(Passage("It rained.", (0, 3))).ids
+        inputs = self.padded(ids, len(ids[0]) + 1, torch.device("cpu"))
+        if len(self.tokenizer) > getattr(self.config, "vocab_size", math.inf):
+            raise self._refusal("its tokenizer has more word pieces than its model")
+        with _explained(self.name), torch.no_grad(), torch.random.fork_rng(devices=[]):
+            states = model(**inputs, output_hidden_states=True).hidden_states
+            shapes = {tuple(layer.shape) for layer in states}
+            if shapes != {(*inputs["input_ids"].shape, self.config.hidden_size)}:
+                raise self._refusal("its layers do not all give one vector for each word piece")
+
+    def _refusal(self, cause: str) -> tempre.TempreError:
+        return tempre.TempreError(
+            f"Cannot use the encoder {self.name!r}: {cause}. Choose another with --set "
+            "scorer.encoder=NAME, or a folder that `save_pretrained` wrote a model and its "
+            "tokenizer to."
+        )
 
     @cached_property
     def config(self) -> Any:
         from transformers import AutoConfig
 
-        return self._from_pretrained(AutoConfig)
+        config = self._from_pretrained(AutoConfig)
+        if not all(hasattr(config, size) for size in ("num_hidden_layers", "hidden_size")):
+            raise self._refusal(f"a {config.model_type} model is no plain stack of text layers")
+        return config
 
     @cached_property
     def tokenizer(self) -> Any:
         from transformers import AutoTokenizer
 
-        return self._from_pretrained(AutoTokenizer)
+        tokenizer = self._from_pretrained(AutoTokenizer)
+        if not getattr(tokenizer, "is_fast", False):
+            raise self._refusal("its tokenizer is a slow one, which gives no offsets into the text")
+        if _is_empty_tokenizer(tokenizer):
+            raise self._refusal("it has no tokenizer, so every word would be unknown")
+        return tokenizer
 
     @cached_property
     def limit(self) -> int:
-        # RoBERTa reserves two positions, and a tokenizer in a folder may state no limit.
-        positions = getattr(self.config, "max_position_embeddings", LONGEST_INPUT + 2) - 2
-        return int(min(self.tokenizer.model_max_length, positions, LONGEST_INPUT))
+        # RoBERTa reserves two positions, XLNet has -1 for no limit, and a tokenizer may state none.
+        positions = getattr(self.config, "max_position_embeddings", 0) - 2
+        limits = (self.tokenizer.model_max_length, positions, LONGEST_INPUT)
+        return int(min(limit for limit in limits if limit > 0))
 
     def cut(self, passage: Passage) -> Pieces:
         """A long passage becomes overlapping inputs, and each word takes its most central one."""
@@ -156,6 +201,12 @@ class Pretrained:
         return {"input_ids": rows.to(device), "attention_mask": mask.long().to(device)}
 
 
+def _is_empty_tokenizer(loaded: Any) -> bool:
+    """Without its files, a tokenizer is made all the same, of its special tokens alone."""
+    special = getattr(loaded, "added_tokens_decoder", None)
+    return special is not None and len(loaded) <= len(special) + 1
+
+
 def _folder_hash(folder: Path) -> str:
     digest = hashlib.sha256()
     for path in sorted(folder.iterdir()):
@@ -165,16 +216,9 @@ def _folder_hash(folder: Path) -> str:
     return digest.hexdigest()
 
 
-@contextmanager
-def _explained(name: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # The Hub, its HTTP client and transformers share no base class.
-        cause = str(error).strip().partition("\n")[0][:200]
-        raise tempre.TempreError(
-            f"Cannot load the encoder {name!r} ({cause}). Check the name and the connection, or "
-            "give a folder that holds the model with --set scorer.encoder=FOLDER."
-        ) from error
+def _explained(name: str) -> AbstractContextManager[None]:
+    other_way = "Or give a folder that holds the model, with --set scorer.encoder=FOLDER."
+    return explained(f"Cannot load the encoder {name!r}", other_way)
 
 
 def pinned_encoder(scorer: tempre.NeuralScorer) -> Pretrained:

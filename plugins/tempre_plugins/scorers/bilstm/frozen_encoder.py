@@ -4,13 +4,12 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load, save
+from safetensors.torch import load, save_file
 
 import tempre
 from tempre_plugins.scorers.pretrained import Passage, Pretrained
@@ -46,8 +45,8 @@ class FrozenEncoder:
         for passage, vectors in zip(missing, self._encode(missing), strict=True):
             found[passage] = vectors
             if cache:
-                with tempre.written_whole(self._path(passage, cache)) as draft:
-                    draft.write_bytes(save({"vectors": vectors}))
+                write = partial(save_file, {"vectors": vectors})
+                tempre.write_cached(self._path(passage, cache), write)
         return [found[passage] for passage in passages]  # type: ignore[misc]
 
     def _path(self, passage: Passage, cache: Path) -> Path:
@@ -56,10 +55,9 @@ class FrozenEncoder:
         return cache / "encoded" / name[:2] / f"{name[2:]}.safetensors"
 
     def _read(self, passage: Passage, cache: Path | None) -> torch.Tensor | None:
-        try:
-            return load(self._path(passage, cache).read_bytes())["vectors"] if cache else None
-        except (FileNotFoundError, SafetensorError):
-            return None
+        if cache and tempre.is_cached(path := self._path(passage, cache)):
+            return load(path.read_bytes())["vectors"]
+        return None
 
     def _encode(self, passages: Sequence[Passage]) -> list[torch.Tensor]:
         cut = [self.pretrained.cut(passage) for passage in passages]

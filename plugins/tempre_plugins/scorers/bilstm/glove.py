@@ -1,16 +1,21 @@
 """The BiLSTM on static word vectors."""
 
 import os
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
+from safetensors.torch import load_file
 
 import tempre
 from tempre_plugins.scorers.bilstm.scorer import BiLSTMScorer, Stretch
-from tempre_plugins.scorers.bilstm.word_vectors import WordTable, downloaded_archive, table_path
+from tempre_plugins.scorers.bilstm.word_vectors import (
+    WordTable,
+    downloaded_archive,
+    read_table,
+    table_name,
+)
 
 TABLE = "vectors.safetensors"
 
@@ -29,22 +34,21 @@ class GloveBiLSTM(BiLSTMScorer):
     options: Options
     table: WordTable
 
-    def _table_path(self) -> Path:
+    def _source(self) -> tuple[Path, str | None]:
         given = self.options.vectors or os.environ.get("TEMPRE_GLOVE")
-        source = Path(given).expanduser() if given else downloaded_archive()
-        return table_path(source, self.options.member)
+        return Path(given).expanduser() if given else downloaded_archive(), self.options.member
 
     def check(self) -> None:
         # A loaded run has its own table, and the default download waits until it is needed.
         if not self.state and (self.options.vectors or os.environ.get("TEMPRE_GLOVE")):
-            self._table_path()
+            read_table(*self._source())
 
     def fingerprint(self) -> str:
-        return self._table_path().stem
+        return table_name(*self._source())
 
     def prepare(self) -> None:
-        self.table = WordTable(self._table_path())
-        self.state = {"width": self.table.vectors.shape[1], "vectors": self.table.path.stem}
+        self.table = read_table(*self._source())
+        self.state = {"width": self.table.vectors.shape[1], "vectors": self.fingerprint()}
 
     def word_vectors(self, stretches: Sequence[Stretch]) -> Sequence[torch.Tensor]:
         return [self.table.look_up([d.tokens[t].text for t in tokens]) for d, tokens in stretches]
@@ -52,16 +56,13 @@ class GloveBiLSTM(BiLSTMScorer):
     def save(self, folder: Path) -> None:
         """The whole table goes along, for the words that training never saw."""
         super().save(folder)
-        try:
-            (folder / TABLE).hardlink_to(self.table.path)  # A study makes dozens of copies.
-        except OSError:
-            shutil.copyfile(self.table.path, folder / TABLE)
+        self.table.save(folder / TABLE)
 
     def load(self, folder: Path, context: tempre.Context) -> None:
         super().load(folder, context)
         try:
-            self.table = WordTable(folder / TABLE)
-        except (SafetensorError, FileNotFoundError) as error:
+            self.table = WordTable(load_file(folder / TABLE), folder / TABLE)
+        except (SafetensorError, FileNotFoundError, KeyError, ValueError) as error:
             raise tempre.TempreError(
                 f"{folder / TABLE} is damaged or missing. Restore the run from a copy."
             ) from error

@@ -7,17 +7,17 @@ import logging
 import math
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import IO
 
 import numpy as np
 import torch
-from safetensors import safe_open
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 
 import tempre
+from tempre_plugins.scorers.hub import explained, hub_file
 
 log = logging.getLogger(__name__)
 
@@ -26,12 +26,19 @@ MOST_WORDS = 5_000_000
 
 
 class WordTable:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        with safe_open(path, "pt") as file:
-            self.vectors = file.get_tensor("vectors")
-            words = json.loads(file.get_tensor("words").numpy().tobytes())
+    """`tensors` are as a file holds them. `path` is a sound file of them, if there is one."""
+
+    def __init__(self, tensors: dict[str, torch.Tensor], path: Path | None) -> None:
+        self.tensors, self.path, self.vectors = tensors, path, tensors["vectors"]
+        words = json.loads(tensors["words"].numpy().tobytes())
         self.rows = {word: row for row, word in enumerate(words)}
+
+    def save(self, path: Path) -> None:
+        if self.path:
+            with suppress(OSError):
+                path.hardlink_to(self.path)  # A study makes dozens of copies.
+                return
+        save_file(self.tensors, path)
 
     def look_up(self, words: Sequence[str]) -> torch.Tensor:
         """(words, D). A word is tried as it is, then in lower case, then gets the mean vector."""
@@ -42,38 +49,35 @@ class WordTable:
 
 
 def downloaded_archive() -> Path:
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return Path(hf_hub_download(REPOSITORY, ARCHIVE))
-    except Exception as error:  # The Hub and its HTTP client share no base class.
-        raise tempre.TempreError(
-            f"Cannot download {ARCHIVE} from {REPOSITORY} on Hugging Face "
-            f"({type(error).__name__}). Give a file of vectors with --set scorer.vectors=PATH or "
-            "TEMPRE_GLOVE."
-        ) from error
+    fix = "Or give a file of vectors with --set scorer.vectors=PATH or TEMPRE_GLOVE."
+    with explained(f"Cannot download {ARCHIVE} from {REPOSITORY} on Hugging Face", fix):
+        return hub_file(REPOSITORY, ARCHIVE)
 
 
-def table_path(source: Path, member: str | None) -> Path:
-    """The table made from a text file or zip archive, which is parsed only once."""
+def table_name(source: Path, member: str | None) -> str:
     if not source.is_file():
         raise tempre.TempreError(
             f"There is no file of vectors at {source}. Correct scorer.vectors or TEMPRE_GLOVE."
         )
-    content = _content_hash(source, source.stat().st_mtime_ns, member)
-    path = tempre.cache_folder() / "vectors" / f"{content}.safetensors"
-    if not path.exists():
-        try:
-            with _opened(source, member) as file:
-                words, vectors = _parse(io.TextIOWrapper(file, encoding="utf-8-sig"), source)
-        except (UnicodeDecodeError, zipfile.BadZipFile) as error:
-            raise tempre.TempreError(
-                f"Cannot read {source} ({error}). Give GloVe or word2vec vectors as UTF-8 text."
-            ) from None
-        names = torch.frombuffer(bytearray(json.dumps(words).encode()), dtype=torch.uint8)
-        with tempre.written_whole(path) as draft:
-            save_file({"vectors": vectors, "words": names}, draft)
-    return path
+    return _content_hash(source, source.stat().st_mtime_ns, member)
+
+
+def read_table(source: Path, member: str | None) -> WordTable:
+    """The table of a text file or zip archive, which is parsed only once."""
+    path = tempre.cache_folder() / "vectors" / f"{table_name(source, member)}.safetensors"
+    if tempre.is_cached(path):
+        return WordTable(load_file(path), path)
+    try:
+        with _opened(source, member) as file:
+            words, vectors = _parse(io.TextIOWrapper(file, encoding="utf-8-sig"), source)
+    except (UnicodeDecodeError, zipfile.BadZipFile) as error:
+        raise tempre.TempreError(
+            f"Cannot read {source} ({error}). Give GloVe or word2vec vectors as UTF-8 text."
+        ) from None
+    names = torch.frombuffer(bytearray(json.dumps(words).encode()), dtype=torch.uint8)
+    tensors = {"vectors": vectors, "words": names}
+    tempre.write_cached(path, partial(save_file, tensors))
+    return WordTable(tensors, path if tempre.is_cached(path) else None)
 
 
 @cache

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -53,11 +52,10 @@ def parse(document: tempre.Document, cache: Path | None) -> list[Word]:
         return list(_parsed(sentences))
     key = hashlib.sha256(json.dumps([FORMAT, model_version(), sentences]).encode()).hexdigest()
     path = cache / "parses" / f"{key}.json"
-    with suppress(OSError, ValueError, TypeError):  # An absent or damaged entry is made again.
+    if tempre.is_cached(path):
         return [Word(*fields) for fields in json.loads(path.read_bytes())]
     words = list(_parsed(sentences))
-    with tempre.written_whole(path) as draft:
-        draft.write_text(json.dumps(words), encoding="utf-8")
+    tempre.write_cached(path, lambda draft: draft.write_text(json.dumps(words), encoding="utf-8"))
     return words
 
 

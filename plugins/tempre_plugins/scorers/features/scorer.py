@@ -233,10 +233,14 @@ class FeatureScorer(tempre.Scorer):
                 raise tempre.TempreError(f"A later tempre wrote {folder / MODEL}. Upgrade tempre.")
             self._classes = content["classes"]
             self._models = {
-                kind: Model(**known, arrays=load_file(folder / WEIGHTS.format(kind)))
+                kind: Model(
+                    known["labels"],
+                    _by_code(known["values"]),
+                    load_file(folder / WEIGHTS.format(kind)),
+                )
                 for kind, known in content["kinds"].items()
             }
-        except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+        except (OSError, ValueError, KeyError, TypeError, AttributeError, SafetensorError) as error:
             raise tempre.TempreError(
                 f"The model in {folder} is damaged ({error!r}). Restore the run from a copy."
             ) from error
@@ -246,6 +250,12 @@ class FeatureScorer(tempre.Scorer):
                 f"The model in {folder} was trained on other features. Leave scorer.features and "
                 "scorer.without as they were, or train again."
             )
+
+
+def _by_code(values: dict[str, dict[str, int]]) -> dict[str, dict[str, int]]:
+    """The order of features and values is that of their codes, whatever it is in the file."""
+    features = sorted(values.items(), key=lambda feature: min(feature[1].values()))
+    return {name: dict(sorted(own.items(), key=lambda value: value[1])) for name, own in features}
 
 
 def _coded(columns: dict[str, list[str]], values: dict[str, dict[str, int]]) -> Array:

@@ -30,10 +30,15 @@ class Inputs(NamedTuple):
 
 class Network(nn.Module):
     def __init__(
-        self, pretrained: Pretrained, scheme: tempre.Scheme, dtype: torch.dtype, options: Any
+        self,
+        encoder: Any,
+        pretrained: Pretrained,
+        scheme: tempre.Scheme,
+        dtype: torch.dtype,
+        options: Any,
     ) -> None:
         super().__init__()
-        self.encoder = pretrained.model()
+        self.encoder = encoder
         self.pad = pretrained.padded
         self.limit, self.scheme, self.dtype, self.options = pretrained.limit, scheme, dtype, options
         width = pretrained.config.hidden_size

@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 from pydantic import Field, PositiveFloat
 
 import tempre
-from tempre_plugins.scorers.pretrained import Passage, Precision, pinned_encoder, resolve_precision
+from tempre_plugins.scorers.pretrained import (
+    Passage,
+    Precision,
+    Pretrained,
+    pinned_encoder,
+    resolve_precision,
+)
 from tempre_plugins.scorers.transformer.blocks import Linked, block_tokens, grouped_pairs
 from tempre_plugins.scorers.transformer.network import Inputs, Network
 
@@ -63,7 +69,7 @@ class Transformer(tempre.NeuralScorer):
         return {**TRAINING, **BY_CORPUS.get(corpus, {})}
 
     def check(self) -> None:
-        pinned_encoder(self)
+        _ = pinned_encoder(self).config
 
     def fingerprint(self) -> str:
         return pinned_encoder(self).revision
@@ -72,13 +78,19 @@ class Transformer(tempre.NeuralScorer):
         self.state = {"encoder_revision": pinned_encoder(self).revision}
 
     def build(self) -> Network:
-        pretrained = pinned_encoder(self)
+        pretrained = Pretrained.find(self.options.encoder, self.state["encoder_revision"])
         dtype = resolve_precision(self.options.precision, self.device)
-        network = Network(pretrained, self.context.scheme, dtype, self.options)
-        frozen = round(self.options.frozen_share * pretrained.config.num_hidden_layers)
-        for name, weights in network.encoder.named_parameters():
-            layer = re.search(r"\.(\d+)\.", name)
-            fixed = int(layer[1]) < frozen if layer else "embed" in name and frozen > 0
+        encoder = pretrained.model(whole=bool(self.context.train))
+        network = Network(encoder, pretrained, self.context.scheme, dtype, self.options)
+        layers = {name: re.search(r"\.(\d+)\.", name) for name, _ in encoder.named_parameters()}
+        depth = pretrained.config.num_hidden_layers
+        frozen = round(self.options.frozen_share * depth)
+        # Layers that share their weights, as ALBERT's do, are tuned unless all are to stay fixed.
+        stored = len({layer[1] for layer in layers.values() if layer})
+        fixed_layers = frozen * stored // depth
+        for name, weights in encoder.named_parameters():
+            layer = layers[name]
+            fixed = int(layer[1]) < fixed_layers if layer else "embed" in name and frozen > 0
             weights.requires_grad_(not fixed)
         return network
 

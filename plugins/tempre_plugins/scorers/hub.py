@@ -1,0 +1,48 @@
+"""Files from the Hugging Face Hub, and saying why one cannot be had."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import tempre
+
+
+def hub_file(repository: str, name: str, revision: str | None = None) -> Path:
+    """If the revision is a commit and the file is cached, the Hub is not asked."""
+    from huggingface_hub import hf_hub_download
+
+    return Path(hf_hub_download(repository, name, revision=revision))
+
+
+@contextmanager
+def explained(failure: str, other_way: str) -> Iterator[None]:
+    try:
+        yield
+    except tempre.TempreError:
+        raise
+    except Exception as error:  # The Hub, its HTTP client and transformers share no base class.
+        raise tempre.TempreError(f"{failure}: {_cause(error)} {other_way}") from error
+
+
+def _cause(error: BaseException) -> str:
+    from huggingface_hub import errors
+
+    causes = {
+        errors.GatedRepoError: "it is gated. Accept its terms on its page, and `hf auth login`.",
+        errors.RevisionNotFoundError: "it has no such revision. Correct scorer.revision.",
+        errors.RepositoryNotFoundError: (
+            "the Hub has no model of that name, or it is private. Check the spelling, or "
+            "`hf auth login`."
+        ),
+        errors.HFValidationError: "that is neither a folder nor a name on the Hub. Correct it.",
+    }
+    chain = [error]
+    while earlier := chain[-1].__cause__:
+        chain.append(earlier)
+    for kind, cause in causes.items():
+        if any(isinstance(each, kind) for each in chain):
+            return cause
+    detail = " ".join(str(chain[-1]).split())[:200].rstrip(".")
+    if any(isinstance(each, errors.LocalEntryNotFoundError) for each in chain):
+        return f"it is not cached, and the Hub cannot be reached ({detail}). Try again later."
+    return f"{detail}."
