@@ -59,6 +59,13 @@ def sample_run(tmp_path_factory, own_cache):
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Count a skipped test as failed.")
+    parser.addoption("--list-skips", type=Path, help="Write the skipped tests to this file.")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if path := config.getoption("--list-skips"):
+        skipped = terminalreporter.stats.get("skipped", [])
+        path.write_text("".join(f"{report.nodeid}\n" for report in skipped), encoding="utf-8")
 
 
 @pytest.hookimpl(wrapper=True)

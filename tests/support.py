@@ -16,6 +16,7 @@ QUICK = {
     "train.epochs": 3,
     "train.ssvm_epochs": 1,
 }
+FEATURES = {"scorer.without": "syntax", "train.detect_events": False}
 
 
 def as_flags(settings):
@@ -41,13 +42,13 @@ def python(*arguments, **options):
 
 @contextmanager
 def serving(answer):
-    """A server on loopback. `answer(path)` gives (body, headers), or None for a 404."""
+    """A server on loopback. `answer(path)` gives (body, headers[, status]), or None for a 404."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             found = answer(unquote(self.path))
-            body, headers = found or (b"", {})
-            self.send_response(200 if found else 404)
+            body, headers, *status = found or (b"", {}, 404)
+            self.send_response(*status or [200])
             for name, value in {"Content-Length": len(body), **headers}.items():
                 self.send_header(name, str(value))
             self.end_headers()

@@ -23,10 +23,13 @@ def test_the_sample_survives_both_formats(cli, tmp_path):
 
 
 def test_overwriting_replaces_the_whole_folder(cli, tmp_path):
-    (tmp_path / "stale.tml").touch()
+    tempre.save_data(
+        tempre.Dataset("old", tempre.INTERVALS, {"dev": [tempre.Document("stale", "")]}), tmp_path
+    )
     cli("data", "convert", "sample", tmp_path, fails=True)
     cli("data", "convert", "sample", tmp_path, "--overwrite")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["dev", "test", "train"]
+    assert not list(tmp_path.rglob("stale*"))
 
 
 def test_check_shows_the_words_and_fails(cli, tmp_path):

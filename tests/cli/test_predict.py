@@ -95,7 +95,7 @@ def test_bad_documents_are_reported_and_the_others_finish(predict, end):
     Path("wide.txt").write_bytes(TEXT.encode("utf-16-le").replace(b"\xeb", b"e"))
     Path("latin.txt").write_bytes(TEXT.encode("latin-1"))
     Path("huge.txt").write_text("go " * 400_000)
-    Path("pretty.json").write_text(json.dumps({"text": TEXT}, indent=1))
+    Path("pretty.json").write_text(json.dumps({"text": TEXT}, indent=1)[:-1])
     files = ["absent.txt", "wide.txt", "latin.txt", "huge.txt", "pretty.json"]
     result = predict("mixed.jsonl", *files, "story.txt", fails=True)
     assert [row["id"] for row in rows(result)] == ["mixed-1", "mixed-8", "story"]

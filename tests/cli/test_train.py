@@ -186,7 +186,8 @@ def test_compare_is_the_exact_mcnemar_test(cli, sample_run, run_copy):
     }
     assert cli("errors", sample_run, "--sample", 3).stdout.count("]1") == 3
 
-    (run_copy / "predictions.jsonl").write_text("\n".join(map(json.dumps, rows[1:])))
+    rows[0]["doc"] = "another"
+    (run_copy / "predictions.jsonl").write_text("\n".join(map(json.dumps, rows)))
     assert "different pairs" in cli("compare", sample_run, run_copy, fails=True).stderr
 
 

@@ -406,7 +406,7 @@ def test_the_faulty_plugins_parents_pass(kind):
 
 def test_every_check_has_a_faulty_plugin():
     every = {name for kind, plugin in SOUND.items() for name in named(kind, plugin())}
-    assert every == {fault.values[1] for fault in FAULTS}
+    assert every - {"holds_on_every_document"} == {fault.values[1] for fault in FAULTS}
 
 
 def test_a_set_for_another_scheme_is_checked_on_its_own_data():
@@ -427,3 +427,18 @@ def test_a_set_for_another_scheme_is_checked_on_its_own_data():
 def test_a_plugin_of_another_kind_does_not_start():
     with pytest.raises(AssertionError, match=r"instance of tempre\.Scorer"):
         named("scorer", Heuristic())["starts"]()
+
+
+def test_a_constraint_set_is_checked_on_every_document_of_the_data():
+    last = tempre.load_data("sample").splits["test"][-1].id
+
+    class FaultyOnce(tempre.ConstraintSet):
+        """Names a variable that does not exist, in one document."""
+
+        def constraints(self, graph):
+            wrong = graph.document and graph.document.id == last
+            yield tempre.LinearRows.at_most([10**6 if wrong else 0], [1.0], 1)
+
+    with pytest.raises(AssertionError, match=last):
+        for check in conformance_checks("constraints", FaultyOnce(), data="sample"):
+            check()

@@ -57,5 +57,5 @@ def test_a_runs_detector_finds_unseen_stories_events(sample_run):
 def test_a_damaged_detector_is_named(sample_run, tmp_path):
     shutil.copytree(sample_run, tmp_path / "run")
     (tmp_path / "run/detector/weights.safetensors").write_bytes(b"cut short")
-    with pytest.raises(tempre.TempreError, match=r"event detector in .* is damaged"):
+    with pytest.raises(tempre.TempreError, match=r"detector.* is damaged"):
         tempre.load_run(tmp_path / "run")("She left.")

@@ -152,4 +152,38 @@ def test_label_files_survive_resaving_and_a_bad_row_is_named(cli, corpora, tmp_p
     path.write_bytes(text.replace("\n", "\r\n\r\n").encode("utf-8-sig"))
     assert cli("data", "stats", "tcr", "--json").stdout == clean
     path.write_text("doc\te1\te2\tprevents\n")
-    assert "allClinks.txt, line 1" in cli("data", "stats", "tcr", fails=True).stderr
+    changed = cli("data", "stats", "tcr", "--set", "data.allow_changes=true", fails=True)
+    assert "allClinks.txt, line 1" in changed.stderr
+
+
+def test_a_cut_file_is_refused_unless_changes_are_allowed(cli, corpora, tmp_path, monkeypatch):
+    shutil.copytree(corpora / "matres", tmp_path / "matres", copy_function=shutil.copyfile)
+    (tmp_path / "tempeval3").symlink_to(corpora / "tempeval3")
+    monkeypatch.setenv("TEMPRE_DATA", str(tmp_path))
+    path = tmp_path / "matres/aquaint.txt"
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[:3000]))
+    assert "aquaint.txt is not the published" in cli("data", "stats", "matres", fails=True).stderr
+    allowed = cli("data", "stats", "matres", "--set", "data.allow_changes=true")
+    assert "cannot be compared" in allowed.stderr
+
+
+def test_a_cut_file_in_the_cache_is_downloaded_again(cli, mirror, tmp_path):
+    clean = cli("data", "stats", "tcr").stdout
+    [links] = tmp_path.rglob("allClinks.txt")
+    links.write_text(links.read_text().partition("\n")[0])
+    assert cli("data", "stats", "tcr").stdout == clean
+
+
+def test_a_download_is_retried_and_needs_no_cache(cli, mirror, tmp_path, monkeypatch):
+    files, asked = mirror
+    links = next(path for path in files if path.endswith("allClinks.txt"))
+
+    def flaky(path):
+        asked.append(path)
+        return (b"", {}, 503) if asked.count(path) == 1 and path == links else (files[path], {})
+
+    (tmp_path / "cache").touch()
+    with serving(flaky) as address:
+        monkeypatch.setenv("TEMPRE_MIRROR", address)
+        assert "without the cache" in cli("data", "stats", "tcr").stderr
+    assert asked.count(links) == 2

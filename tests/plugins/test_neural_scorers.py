@@ -12,7 +12,7 @@ from tempre import Document, Mention, Pair
 from tempre.learning.jobs import Job
 from tempre_plugins.scorers.bilstm import frozen_encoder
 from tempre_plugins.scorers.bilstm.network import BiLSTM
-from tempre_plugins.scorers.bilstm.word_vectors import WordTable, table_path
+from tempre_plugins.scorers.bilstm.word_vectors import read_table
 from tempre_plugins.scorers.pretrained import Passage, Pretrained
 
 CPU = torch.device("cpu")
@@ -198,7 +198,7 @@ def zipped(members):
 )
 def test_vector_files(tmp_path, content):
     (tmp_path / "vectors").write_bytes(content)
-    table = WordTable(table_path(tmp_path / "vectors", None))
+    table = read_table(tmp_path / "vectors", None)
     found = table.look_up(["Storm", "Zebra", "unheard"]).numpy()
     assert found == pytest.approx(np.array([[0, 2], [3, 1], [4 / 3, 1]]), abs=0.01)
 
@@ -219,7 +219,7 @@ def test_vector_files(tmp_path, content):
 def test_bad_vector_files(tmp_path, content, message):
     (tmp_path / "vectors").write_bytes(content)
     with pytest.raises(tempre.TempreError, match=message):
-        table_path(tmp_path / "vectors", None)
+        read_table(tmp_path / "vectors", None)
 
 
 def test_a_glove_run_keeps_vectors_that_training_never_saw(tmp_path, monkeypatch):
