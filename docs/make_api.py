@@ -33,17 +33,21 @@ labels. A mistake that a user can correct raises `TempreError`. Signatures use t
 | `Data` | A corpus's name, a path, a `Corpus` or a `Dataset` |
 | `Constraints` | `"sym,trans"`, or a list of names and `ConstraintSet`s |
 | `Settings` | Options under the keys of `--set`: `{"scorer.hidden": 60}` |
-| `Kind`, of a plugin | `"scorer"`, `"decoder"`, `"constraints"` or `"corpus"` |
+| `Kind`, of a plugin | One of `PLUGIN_KINDS` |
 | `TrainOptions` | An attribute for each option that `tempre plugins show train` lists |
 """
 # By the part of tempre that defines a name. The last takes the rest.
 TOPICS = {
+    "text": "Documents and corpora",
     "data": "Documents and corpora",
     "temporal": "Temporal reasoning",
     "structured": "Problems and decoders",
-    "learning": "Scorers, training and runs",
+    "scoring": "Scorers and detectors",
+    "neural": "Scorers and detectors",
+    "runs": "Runs",
+    "output": "Prediction",
     "prediction": "Prediction",
-    "studies": "Studies",
+    "experiments": "Studies",
     "testing": "Conformance checks",
     "": "Plugins, files and errors",
 }
@@ -152,6 +156,8 @@ def entry(title: str, thing: Any) -> str:
     if isinstance(thing, tempre.Scheme):
         labels = ", ".join(thing.labels())
         return f"### `{title}`\n\nThe `Scheme` named `{thing.name}`: {labels}.\n"
+    if isinstance(thing, tuple):
+        return f"### `{title}`\n\nThe names {', '.join(f'`{name}`' for name in thing)}.\n"
     node, module = defined(thing)
     about = inspect.cleandoc(ast.get_docstring(node) or "")
     if isinstance(node, ast.FunctionDef):
@@ -189,9 +195,9 @@ def page() -> str:
     }
     sections: dict[str, list[str]] = {topic: [] for topic in TOPICS.values()}
     for title, thing in public.items():
-        part = thing.__module__.split(".")[1]
+        part = getattr(thing, "__module__", ".").split(".")[1]
         sections[TOPICS.get(part, TOPICS[""])].append(entry(title, thing))
-    reached = [thing for thing in public.values() if not isinstance(thing, tempre.Scheme)]
+    reached = [thing for thing in public.values() if not isinstance(thing, tempre.Scheme | tuple)]
     exported = len(reached)
     for thing in reached:
         reached += [found for found in dict.fromkeys(handed_out(thing)) if found not in reached]

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from tempre.plugins import registry
+from tempre.plugins.kinds import KINDS
 
 
 def pip_install(site, *packages):
@@ -22,7 +23,7 @@ def write_installed(site, package, kind, name, source):
     module = package.replace("-", "_")
     (info := site / f"{module}-1.2.dist-info").mkdir(parents=True)
     (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: 1.2\n")
-    (info / "entry_points.txt").write_text(f"[{registry.GROUPS[kind]}]\n{name} = {module}:Plugin\n")
+    (info / "entry_points.txt").write_text(f"[{KINDS[kind].group}]\n{name} = {module}:Plugin\n")
     (site / f"{module}.py").write_text(source)
 
 

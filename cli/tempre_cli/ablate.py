@@ -15,10 +15,8 @@ MOST_DEFAULT_JOBS = 4
 
 
 def _study_names(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    from tempre.studies.study import installed_studies
-
     files = (str(path) for path in Path().glob("*.toml"))
-    return [name for name in (*installed_studies(), *files) if name.startswith(typed)]
+    return [name for name in (*tempre.plugin_names("study"), *files) if name.startswith(typed)]
 
 
 @click.command()

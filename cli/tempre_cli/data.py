@@ -20,10 +20,11 @@ def data() -> None:
 
 
 def data_options(settings: dict[str, str]) -> dict[str, Any]:
-    from tempre.plugins.settings import check_sections, section
-
-    check_sections(settings, ["data"])
-    return section(settings, "data")
+    if others := [key for key in settings if not key.startswith("data.")]:
+        raise click.ClickException(
+            f"The option {others[0]!r} belongs to nothing in use here. Write data.OPTION."
+        )
+    return {key.removeprefix("data."): value for key, value in settings.items()}
 
 
 @data.command()

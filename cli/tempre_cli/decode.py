@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 import tempre
-from tempre.errors import some_of
 from tempre_cli import options
+from tempre_cli.printing import capped
 
 
 @click.command()
@@ -30,8 +30,9 @@ def decode(file: str, **choices: Any) -> None:
     click.echo("".join(json.dumps(row) + "\n" for row in decoded.rows), nl=False)
     click.echo(decoded.summary(), err=True)
     if decoded.failed:
+        names = ", ".join(capped([*map(repr, decoded.failed)]))
         raise click.ClickException(
-            f"No consistent labelling was found for {some_of(map(repr, decoded.failed))}, whose "
+            f"No consistent labelling was found for {names}, whose "
             "labels are null. If the status is unknown, raise decoder.time_limit. If it is "
             "infeasible, loosen the constraints."
         )

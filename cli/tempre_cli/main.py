@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from tempre.errors import TempreError
+from tempre import TempreError
 from tempre_cli import (
     ablate,
     compare,

@@ -5,15 +5,15 @@ from typing import Any
 
 import click
 
+import tempre
+
 
 def plugin_names(kind: Any) -> Callable[[click.Context, click.Parameter, str], list[str]]:
     """Shell completion, also after a comma."""
 
     def complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-        from tempre.plugins.registry import names
-
         done, comma, last = typed.rpartition(",")
-        return [done + comma + name for name in names(kind) if name.startswith(last)]
+        return [done + comma + name for name in tempre.plugin_names(kind) if name.startswith(last)]
 
     return complete
 

@@ -9,26 +9,27 @@ from typing import Any
 
 import click
 
-from tempre.errors import TempreError
+import tempre
+from tempre import PLUGIN_KINDS, TempreError
 from tempre_cli import options
 from tempre_cli.printing import print_json, print_table
 
-KINDS = ("scorer", "decoder", "constraints", "corpus")
-SHARED_OPTIONS = {
-    "train": "The options of training, for every scorer.",
-    "data": "The options that every corpus has.",
-}
+SHARED_OPTIONS = ("train", "data")
 
 
 def any_plugin(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-    found = {n for kind in KINDS for n in options.plugin_names(kind)(context, parameter, typed)}
+    found = {
+        n for kind in PLUGIN_KINDS for n in options.plugin_names(kind)(context, parameter, typed)
+    }
     if context.command.name == "show":
         found |= {name for name in SHARED_OPTIONS if name.startswith(typed)}
     return sorted(found)
 
 
 @click.group(invoke_without_command=True, subcommand_metavar="[COMMAND [ARGS]...]")
-@click.option("--kind", type=click.Choice(KINDS), help="List only this kind, which is quicker.")
+@click.option(
+    "--kind", type=click.Choice(PLUGIN_KINDS), help="List only this kind, which is quicker."
+)
 @options.as_json
 @click.pass_context
 def plugins(context: click.Context, kind: Any, as_json: bool) -> None:
@@ -40,10 +41,8 @@ def plugins(context: click.Context, kind: Any, as_json: bool) -> None:
         if kind or as_json:
             raise click.UsageError("Options before the subcommand only apply to the list.")
         return
-    from tempre.plugins.listing import listed
-
-    kinds: Any = [kind] if kind else KINDS
-    found = [plugin for each in kinds for plugin in listed(each)]
+    kinds: Any = [kind] if kind else PLUGIN_KINDS
+    found = [plugin for each in kinds for plugin in tempre.list_plugins(each)]
     if as_json:
         print_json([{**asdict(plugin), "ready": not plugin.problem} for plugin in found])
         return
@@ -65,7 +64,7 @@ def show(name: str, as_json: bool) -> None:
 
     NAME can also be train, for the options of training, or data, for those of every corpus.
     """
-    entries = _shared_entry(name) if name in SHARED_OPTIONS else _plugin_entries(name)
+    entries = tempre.describe_plugin(name)
     if as_json:
         print_json(entries)
         return
@@ -87,32 +86,9 @@ def _default(option: dict[str, Any]) -> str:
     return json.dumps(option["default"], ensure_ascii=False).strip('"') or '""'
 
 
-def _shared_entry(name: str) -> list[dict[str, Any]]:
-    from tempre.data.loading import DataOptions
-    from tempre.learning.options import TrainOptions
-    from tempre.plugins.listing import described_options
-
-    own = described_options(name, TrainOptions if name == "train" else DataOptions)
-    about = {"kind": None, "name": name, "package": "tempre", "description": SHARED_OPTIONS[name]}
-    return [{**about, "options": own}]
-
-
-def _plugin_entries(name: str) -> list[dict[str, Any]]:
-    from tempre.plugins import listing, registry
-
-    entries = []
-    for kind in registry.kinds_of(name):
-        found = registry.plugin_class(kind, name)
-        [point] = (point for point in registry.entry_points(kind) if point.name == name)
-        about = {"kind": kind, "name": name, "package": registry.package_of(point)}
-        own = listing.described_options(registry.section_of(kind, name), found.Options)
-        entries.append({**about, "description": listing.description(found), "options": own})
-    return entries
-
-
 @plugins.command()
 @click.argument("name", shell_complete=any_plugin)
-@click.option("--kind", type=click.Choice(KINDS), help="For a name that several kinds have.")
+@click.option("--kind", type=click.Choice(PLUGIN_KINDS), help="For a name that several kinds have.")
 @click.option(
     "--data",
     metavar="NAME|PATH",
@@ -122,15 +98,9 @@ def _plugin_entries(name: str) -> list[dict[str, Any]]:
 @options.settings
 def check(name: str, kind: Any, data: str | None, settings: dict[str, str]) -> None:
     """Hold a plugin to its interface's promises."""
-    from tempre.plugins import registry
     from tempre.testing import conformance_checks
 
-    kinds = [kind] if kind else registry.kinds_of(name)
-    if len(kinds) > 1:
-        raise TempreError(
-            f"{name!r} names several plugins. Add --kind {' or --kind '.join(kinds)}."
-        )
-    first, *others = conformance_checks(kinds[0], name, settings=settings, data=data)
+    first, *others = conformance_checks(kind, name, settings=settings, data=data)
     if not _passes(first):
         raise click.ClickException(f"{name} does not start, so nothing else was checked.")
     if failures := sum(not _passes(each) for each in others):
@@ -154,13 +124,11 @@ def _passes(case: Any) -> bool:
 
 
 @plugins.command()
-@click.argument("kind", type=click.Choice(KINDS))
+@click.argument("kind", type=click.Choice(PLUGIN_KINDS))
 @click.argument("folder", metavar="NAME", type=click.Path(path_type=Path))
 def new(kind: Any, folder: Path) -> None:
     """Write a small working package in the new folder NAME."""
-    from tempre.plugins.scaffolding import write_package
-
-    write_package(kind, folder)
+    tempre.new_plugin(kind, folder)
     place = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")
     click.echo(f"Wrote the {kind} plugin {folder.name}. Next:")
     click.echo(f"  pip install -e {place}\n  tempre plugins check {folder.name}")

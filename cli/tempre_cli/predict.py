@@ -7,15 +7,13 @@ import click
 import tempre
 from tempre_cli import options
 
-FORMATS = ("text", "json", "csv", "scores", "timeml", "dot", "html")
-
 
 @click.command()
 @click.argument("path", metavar="RUN")
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=click.Path())
 @click.option(
     "--format",
-    type=click.Choice(FORMATS, case_sensitive=False),
+    type=click.Choice(tempre.OUTPUT_FORMATS, case_sensitive=False),
     help="[default: by --out's suffix; text in a terminal; otherwise json]",
 )
 @click.option(

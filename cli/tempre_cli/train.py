@@ -17,6 +17,12 @@ from tempre_cli.metrics import print_summary
 @options.scorer
 @options.decoder
 @options.constraints
+@click.option(
+    "--detector",
+    metavar="NAME",
+    shell_complete=options.plugin_names("detector"),
+    help="What finds the events of plain text.  [default: token-classifier]",
+)
 @options.data
 @click.option("--seed", type=int, help="Decides all chance.  [default: 0]")
 @options.device

@@ -8,10 +8,17 @@ from contextlib import contextmanager
 @contextmanager
 def quiet_training(level: int) -> Iterator[None]:
     """Within the block, training logs nothing below this level."""
-    logger = logging.getLogger("tempre.learning")
-    before = logger.level
-    logger.setLevel(level)
+    names = (
+        "tempre.neural",
+        "tempre.runs",
+        "tempre.experiments.crossvalidation",
+        "tempre_plugins.detectors",
+    )
+    before = {logger: logger.level for logger in map(logging.getLogger, names)}
+    for logger in before:
+        logger.setLevel(level)
     try:
         yield
     finally:
-        logger.setLevel(before)
+        for logger, own in before.items():
+            logger.setLevel(own)

@@ -14,7 +14,6 @@ import whole_ilp
 from instances import Instance, synthetic
 
 import tempre
-from tempre.plugins.registry import names
 
 # The whole ILP of a larger document needs many gigabytes.
 MOST_BASELINE_PAIRS = 2000
@@ -63,7 +62,7 @@ def compare(title, instances, decoders, baseline):
 @click.option("--decoder", "decoders", multiple=True, help="Only this decoder. Repeatable.")
 @click.option("--baseline/--no-baseline", default=True, help="Time the whole ILP.")
 def main(files, decoders, baseline):
-    decoders = decoders or names("decoder")
+    decoders = decoders or tempre.plugin_names("decoder")
     for path in files:
         compare(path.name, list(from_file(path)), decoders, baseline)
     if not files:

@@ -19,7 +19,7 @@ from unittest.mock import patch
 import psutil
 
 import tempre
-from tempre.temporal.inference import Inference, Posed
+from tempre.temporal.inference import DocumentProblem, Inference
 from tempre_plugins.scorers.bilstm.frozen_encoder import FrozenEncoder
 
 TINY = {"scorer.encoder": "google/bert_uncased_L-2_H-128_A-2", "train.ssvm_epochs": 0}
@@ -72,8 +72,8 @@ def measured(name, run, path):
     """Predicts on a file and prints a row. The encoder's passes are timed as they happen."""
     with (
         timed(FrozenEncoder, "forward") as encoding,
-        timed(Inference, "pose") as posing,
-        timed(Posed, "decode") as decoding,
+        timed(Inference, "problem_for") as posing,
+        timed(DocumentProblem, "decode") as decoding,
     ):
         started, cpu = time.perf_counter(), time.process_time()
         lines = [prediction.render("json") for prediction in tempre.predict_files(run, path)]

@@ -6,9 +6,9 @@ python tests/benchmarks/training.py [CORPUS]
 import sys
 import time
 
-from tempre.learning.devices import repeatable
-from tempre.learning.jobs import Job
-from tempre.learning.stage_one import StageOne
+from tempre.neural.devices import repeatable
+from tempre.neural.stage_one import StageOne
+from tempre.runs.plan import TrainingPlan
 
 WAYS = {
     "one sequence a window": {},
@@ -18,9 +18,9 @@ WAYS = {
 
 
 def epoch_seconds(data, settings):
-    job = Job.plan(data=data, settings={**settings, "train.epochs": 0})
+    job = TrainingPlan.of(data=data, settings={**settings, "train.epochs": 0})
     job.scorer.fit(job.context)
-    job.scorer.context = Job.plan(data=data, settings=settings).context
+    job.scorer.context = TrainingPlan.of(data=data, settings=settings).context
     stage = StageOne(job.scorer)
     with repeatable():
         stage.train_epoch(1)

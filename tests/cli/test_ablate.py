@@ -12,8 +12,8 @@ import pytest
 
 import tempre
 from support import TINY_ENCODER
+from tempre.experiments import execution
 from tempre.plugins import registry
-from tempre.studies import execution
 
 STUDY = f"""
 title = "Mine <script>"
@@ -50,6 +50,12 @@ def study(tmp_path_factory):
 def finished(study):
     tempre.ablate([study], out=study.parent / "out")
     return study.parent / "out"
+
+
+def test_the_report_says_what_was_run_and_what_its_columns_mean(finished, study):
+    page = (finished / "report.html").read_text()
+    assert f"<code>tempre ablate {study}</code>" in page and "<dd>0, 1</dd>" in page
+    assert "<dt>global violations</dt><dd>The final model" in page
 
 
 def test_cells_share_stage_one_and_equal_a_plain_run(finished):

@@ -11,7 +11,7 @@ from click.shell_completion import ShellComplete
 
 import tempre
 from plugin_packages import pip_install, visible, write_installed
-from tempre.plugins.registry import GROUPS
+from tempre.plugins.kinds import KINDS
 from tempre_cli.main import main
 
 DECODER = '''
@@ -68,7 +68,7 @@ def test_the_list_says_why_each_plugin_cannot_run(cli, tmp_path):
 def test_the_list_has_every_entry_point_with_a_summary(cli):
     rows = json.loads(cli("plugins", "--json").stdout)
     points = {
-        (k, p.name) for k, group in GROUPS.items() for p in metadata.entry_points(group=group)
+        (k, p.name) for k, own in KINDS.items() for p in metadata.entry_points(group=own.group)
     }
     assert {(row["kind"], row["name"]) for row in rows} == points
     assert all(row["summary"] for row in rows)
@@ -147,8 +147,8 @@ def test_mistakes(cli, tmp_path, monkeypatch, arguments, message):
 
 
 def test_starters_install_pass_their_own_tests_and_work_together(cli, tmp_path):
-    folders = [tmp_path / f"my-{kind}" for kind in GROUPS]
-    for kind, folder in zip(GROUPS, folders, strict=True):
+    folders = [tmp_path / f"my-{kind}" for kind in KINDS]
+    for kind, folder in zip(KINDS, folders, strict=True):
         cli("plugins", "new", kind, folder)
     pip_install(tmp_path / "site", *folders)
     with visible(tmp_path / "site"):

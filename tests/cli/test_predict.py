@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 import tempre
-from tempre.prediction import bulk, formats
-from tempre_cli.predict import FORMATS
+from tempre.prediction import bulk
 
 TEXT = "Zo\u00eb dropped the anchor and called for help.\nA tug arrived and towed her home.\n"
 
@@ -38,7 +37,6 @@ def test_the_default_in_a_pipe_is_a_json_line_a_document(predict):
         e["text"] for e in row["events"]
     ]
     assert row["relations"] and all(0 <= each["probability"] <= 1 for each in row["relations"])
-    assert set(FORMATS) == set(formats.FORMATS)
 
 
 def test_a_bom_is_no_part_of_the_text_and_crlf_is(predict):

@@ -11,7 +11,7 @@ import pytest
 import tempre
 from released_surface import surface
 from support import read_rows
-from tempre.learning import jobs
+from tempre.runs import plan as jobs
 
 STORED = Path(__file__).parent / "stored"
 RUNS = ["bert-bilstm", "glove-bilstm", "naive-bayes", "svm", "svm-radial", "transformer"]

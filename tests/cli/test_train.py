@@ -10,7 +10,7 @@ import pytest
 
 import tempre
 from support import QUICK, TINY_ENCODER, as_flags, read_rows
-from tempre.learning import stage_one
+from tempre.neural import stage_one
 
 
 @pytest.fixture
@@ -99,7 +99,7 @@ def test_a_run_is_replaced_only_when_asked_and_only_by_a_whole_one(cli, run_copy
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr("tempre.learning.runs.write_json", interrupted)
+        patch.setattr("tempre.runs.run.write_json", interrupted)
         cli(*command, "--overwrite", fails=True)
     assert (run_copy / "run.json").read_text() == before
     assert list(run_copy.parent.iterdir()) == [run_copy]
@@ -192,7 +192,7 @@ def test_compare_is_the_exact_mcnemar_test(cli, sample_run, run_copy):
 
 
 def test_errors_are_flagged_by_rule():
-    from tempre.learning.error_analysis import _context, _flags
+    from tempre.experiments.error_analysis import _context, _flags
 
     text = "They did not sign it. The firm hopes to expand. Prices fell during the transition."
     words = ("sign", "expand", "fell", "transition")

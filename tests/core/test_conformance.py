@@ -389,7 +389,56 @@ class Shuffles(Notes):
         return {"train": [self.document(str(next(ticks)))]}
 
 
-SOUND = {"decoder": Heuristic, "constraints": Rationed, "scorer": Memoriser, "corpus": Notes}
+class KnownWords(tempre.EventDetector):
+    """Sound."""
+
+    def fit(self, context, scorer):
+        self.words = sorted({d.text[e.start : e.end] for d in context.train for e in d.events})
+
+    def detect(self, documents, scorer):
+        return [
+            [(t.start, t.end, True) for t in d.tokens if t.text in self.words] for d in documents
+        ]
+
+    def save(self, folder):
+        (folder / "words.json").write_text(json.dumps(self.words))
+
+    def load(self, folder, context):
+        self.words = json.loads((folder / "words.json").read_text())
+
+
+@caught_by("detector", "takes_any_text", "within its text")
+class PastTheEnd(KnownWords):
+    def detect(self, documents, scorer):
+        return [[(0, 4, True)] for _ in documents]
+
+
+@caught_by("detector", "finds_the_events_it_learnt", "finds 0%")
+class Blind(KnownWords):
+    def fit(self, context, scorer):
+        self.words = []
+
+
+@caught_by("detector", "finds_the_same_again", "second fit")
+class Moody(KnownWords):
+    def fit(self, context, scorer):
+        super().fit(context, scorer)
+        self.words = self.words[next(ticks) % 2 :]
+
+
+@caught_by("detector", "finds_the_same_after_loading", "loaded detector")
+class ForgetsItsWords(KnownWords):
+    def load(self, folder, context):
+        self.words = []
+
+
+SOUND = {
+    "decoder": Heuristic,
+    "constraints": Rationed,
+    "scorer": Memoriser,
+    "corpus": Notes,
+    "detector": KnownWords,
+}
 
 
 @pytest.mark.parametrize(("kind", "name", "saying", "plugin"), FAULTS)

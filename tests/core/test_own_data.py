@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import tempre
 from tempre import Dataset, Document, Mention, Pair, TempreError
-from tempre.data.json_documents import parse_document
+from tempre.data.formats.json_lines import parse_document
 
 CONVERTED = Path(__file__).parent / "converted"
 TEXT = "Café 🌧 rain fell,\r\nrose and left."

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 import tempre
 from made_up_predictions import HOSTILE, hostile, made_up, prediction_of
-from tempre.prediction.ordering import drawn_relations, senses, time_spans
-from tempre.prediction.page.layout import lay_out
+from tempre.output.formats.html.layout import lay_out
+from tempre.output.ordering import drawn_relations, senses, time_spans
 
 SCHEMES = st.sampled_from([tempre.START_POINTS, tempre.INTERVALS, tempre.TIMEML])
 STORIES = st.builds(made_up, st.integers(0, 14), st.integers(0, 999), SCHEMES)

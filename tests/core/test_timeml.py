@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 
 import tempre
 from tempre import Document, Mention, Pair, TempreError
-from tempre.data import timeml
-from tempre.data.timeml import parse_timeml
-from tempre.data.timeml_writing import timeml_text
+from tempre.data.formats import timeml
+from tempre.data.formats.timeml_writing import timeml_text
 
 STORY = """<?xml version="1.0" ?>
 <TimeML>
@@ -32,7 +31,7 @@ STORY = """<?xml version="1.0" ?>
 
 
 def parsed(content):
-    return parse_timeml(content, "story", "story.tml")
+    return timeml._parsed(content, "story", "story.tml").document
 
 
 def body(text, after="", before=""):

@@ -8,9 +8,10 @@ import torch
 import tempre
 from support import QUICK
 from tempre import Document, Mention, Pair
-from tempre.learning import calibration, stage_one, stage_two
-from tempre.learning.jobs import Job
-from tempre.learning.metrics import micro_scores
+from tempre.neural import stage_one, stage_two
+from tempre.runs.plan import TrainingPlan
+from tempre.scoring import calibration
+from tempre.scoring.metrics import micro_scores
 from tempre.temporal.inference import Inference
 
 SCHEME = tempre.START_POINTS
@@ -45,7 +46,7 @@ class OneLogitEach(tempre.NeuralScorer):
 def stage_two_on(document, **options):
     settings = {f"train.{key}": value for key, value in options.items()}
     data = tempre.Dataset("one", SCHEME, {"train": [document], "dev": [document]})
-    job = Job.plan(OneLogitEach(), data=data, settings={"train.flip": False, **settings})
+    job = TrainingPlan.of(OneLogitEach(), data=data, settings={"train.flip": False, **settings})
     job.scorer.context, job.scorer.module = job.context, Logits()
     return stage_two.StageTwo(job.scorer, Inference.build("highs", "sym,trans", {}))
 
@@ -107,7 +108,7 @@ def test_the_seed_decides_the_result(sample_run):
 
 
 def test_flipping_augments_train_and_dev_but_not_test(sample_run):
-    context = Job.plan(settings=QUICK).context
+    context = TrainingPlan.of(settings=QUICK).context
     data = tempre.load_data("sample")
     for split in ("train", "dev"):
         given = sum(len(document.pairs) for document in data.splits[split])
@@ -153,17 +154,17 @@ def test_a_run_starts_from_another_and_inherits_what_that_has_seen(sample_run):
 
 def test_a_run_inherits_scorer_options_unless_the_user_sets_them(sample_run):
     settings = {"train.start_from": str(sample_run), "train.allow_overlap": True}
-    inherited = Job.plan(settings={**settings, "scorer.dropout": 0.25}).scorer.options
+    inherited = TrainingPlan.of(settings={**settings, "scorer.dropout": 0.25}).scorer.options
     theirs = tempre.load_run(sample_run).scorer.options
     assert (inherited.hidden, inherited.encoder) == (theirs.hidden, theirs.encoder)
     assert inherited.hidden != type(theirs)().hidden
     assert inherited.dropout == 0.25
     with pytest.raises(tempre.TempreError, match=r"this is transformer and .* of bert-bilstm"):
-        Job.plan("transformer", settings=settings)
+        TrainingPlan.of("transformer", settings=settings)
 
 
 def test_table_2_gives_the_defaults_and_a_user_overrides_them(corpora):
-    job = Job.plan(data="matres-36", settings={**QUICK, "train.ssvm_decay": 0.1})
+    job = TrainingPlan.of(data="matres-36", settings={**QUICK, "train.ssvm_decay": 0.1})
     assert (job.scorer.options.layers, job.scorer.options.dropout) == (2, 0.7)
     assert (job.scorer.options.hidden, job.options.ssvm_decay) == (16, 0.1)
     assert job.options.ssvm_learning_rate == 0.08

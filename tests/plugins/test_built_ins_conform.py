@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import tempre
 from support import TINY_ENCODER
 from tempre.plugins import registry
 from tempre.temporal.schemes import INTERVALS
@@ -9,7 +10,7 @@ from tempre.testing.stories import stories
 
 BUILT_IN = [
     (kind, point.name)
-    for kind in registry.GROUPS
+    for kind in tempre.PLUGIN_KINDS
     for point in registry.entry_points(kind)
     if registry.package_of(point) == "tempre"
 ]

@@ -9,7 +9,7 @@ import torch
 import tempre
 from support import QUICK, TINY_ENCODER, python, serving
 from tempre import Document, Mention, Pair
-from tempre.learning.jobs import Job
+from tempre.runs.plan import TrainingPlan
 from tempre_plugins.scorers.bilstm import frozen_encoder
 from tempre_plugins.scorers.bilstm.network import BiLSTM
 from tempre_plugins.scorers.bilstm.word_vectors import read_table
@@ -30,7 +30,7 @@ def encoder(layer=-1, dtype=torch.float32, name=TINY_ENCODER):
 
 
 def untrained(scorer, settings):
-    job = Job.plan(scorer, settings={**settings, "train.epochs": 0})
+    job = TrainingPlan.of(scorer, settings={**settings, "train.epochs": 0})
     job.scorer.fit(job.context)
     return job.scorer
 

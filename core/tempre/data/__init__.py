@@ -1,1 +1,1 @@
-"""Documents, corpora and the files that hold them."""
+"""Corpora, their splits and their faults."""

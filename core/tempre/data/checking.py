@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from tempre.data.documents import Document
 from tempre.data.faults import Fault, Reporter, sift
 from tempre.data.file_corpus import FileCorpus
 from tempre.data.loading import Data, load_data
 from tempre.errors import TempreError
 from tempre.temporal.endpoints import contradictions
-from tempre.temporal.schemes import CAUSAL, TIMEML, Scheme
+from tempre.temporal.schemes import TIMEML, Scheme
+from tempre.text.documents import CAUSAL, Document
 
 # Reasoning takes time in the square of this count.
 MOST_LINKED = 2_000

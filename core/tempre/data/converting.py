@@ -7,19 +7,19 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from tempre.data import timeml
 from tempre.data.corpus import SPLITS, Dataset
-from tempre.data.corpus_files import JSON_SUFFIXES, file_stem
-from tempre.data.documents import Document
 from tempre.data.file_corpus import FileCorpus
-from tempre.data.json_documents import document_row
+from tempre.data.formats import json_lines, timeml
+from tempre.data.formats.corpus_header import header_of
+from tempre.data.formats.json_lines import document_row
+from tempre.data.formats.timeml import file_stem
+from tempre.data.formats.timeml_writing import timeml_text
 from tempre.data.loading import Data, DataOptions, load_data
-from tempre.data.marks import marks_of
-from tempre.data.timeml_writing import timeml_text
 from tempre.errors import TempreError
 from tempre.files import PathLike, check_writable, written_whole
 from tempre.json_rows import read_sound_rows
 from tempre.plugins import registry
+from tempre.text.documents import Document
 
 log = logging.getLogger(__name__)
 
@@ -36,11 +36,11 @@ def save_data(data: Data, out: PathLike, /, *, overwrite: bool = False, **option
     ask for them. Returns what was written, with those in `train`.
     """
     path = Path(out)
-    as_json = path.suffix.lower() in JSON_SUFFIXES
+    as_json = path.suffix.lower() in json_lines.FORMAT.suffixes
     corpus, others = FileCorpus.at(data, options, DataOptions.model_fields)
     source = data.source.name if isinstance(data, Dataset) and data.source else None
     for given in filter(None, (corpus.path if corpus else source, options.get("exclude"))):
-        if given in registry.names("corpus"):
+        if given in registry.plugin_names("corpus"):
             continue
         used = Path(given).resolve()
         if used.exists() and used.is_relative_to(path.resolve()):
@@ -58,7 +58,7 @@ def save_data(data: Data, out: PathLike, /, *, overwrite: bool = False, **option
         log.warning("Another system's links to times are no part of the corpus, and are not saved.")
     with written_whole(path) as draft:
         write = _write_json_lines if as_json else _write_timeml
-        write(draft, splits, marks_of(dataset.scheme, dataset.notice))
+        write(draft, splits, header_of(dataset.scheme, dataset.notice))
     return dataset
 
 
@@ -93,24 +93,24 @@ def _is_converted(path: Path, as_json: bool) -> bool:
     except TempreError:
         return False
     stems = (file_stem(read.stored_id or "", shared) for shared in (False, True))
-    return "position" in read.marks and path.name in (f"{stem}.tml" for stem in stems)
+    return "position" in read.header and path.name in (f"{stem}.tml" for stem in stems)
 
 
-def _write_json_lines(file: Path, splits: _Splits, marks: Mapping[str, Any]) -> None:
+def _write_json_lines(file: Path, splits: _Splits, header: Mapping[str, Any]) -> None:
     with file.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as lines:
         for split, documents in splits.items():
-            stated = {**marks, "split": split} if split else marks
+            stated = {**header, "split": split} if split else header
             for document in documents:
                 row = {"id": document.id, **stated, **document_row(document)}
                 lines.write(json.dumps(row, ensure_ascii=False) + "\n")
 
 
-def _write_timeml(folder: Path, splits: _Splits, marks: Mapping[str, Any]) -> None:
+def _write_timeml(folder: Path, splits: _Splits, header: Mapping[str, Any]) -> None:
     for split, documents in splits.items():
         (folder / split).mkdir(parents=True)
         uses = Counter(document.id.lower() for document in documents)
         for position, document in enumerate(documents):
-            stated = {**marks, "position": position}
-            text = timeml_text(document, document.pairs, context=document.links, marks=stated)
+            stated = {**header, "position": position}
+            text = timeml_text(document, document.pairs, context=document.links, header=stated)
             stem = file_stem(document.id, shared=uses[document.id.lower()] > 1)
             (folder / split / f"{stem}.tml").write_bytes(text.encode())

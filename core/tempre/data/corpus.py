@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from tempre.data.digests import data_digest
-from tempre.data.documents import Document, Pair
 from tempre.errors import TempreError, unknown
 from tempre.plugins.base import Plugin
 from tempre.plugins.registry import PluginRecord
 from tempre.temporal.schemes import Scheme
+from tempre.text.documents import Document, Pair
 
 SPLITS = ("train", "dev", "test")
 

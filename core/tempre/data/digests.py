@@ -3,8 +3,8 @@
 import hashlib
 from typing import Any
 
-from tempre.data.documents import Document, Mention, Pair
 from tempre.temporal.schemes import Scheme
+from tempre.text.documents import Document, Mention, Pair
 
 # Stored work is named by these digests, so this table never changes. A later field may join the
 # hash only where it has a value.

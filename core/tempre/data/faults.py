@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from tempre.data.documents import Document, Pair
 from tempre.errors import TempreError
-from tempre.temporal.schemes import TEMPORAL, TIMEML
+from tempre.temporal.schemes import TIMEML
+from tempre.text.documents import TEMPORAL, Document, Pair
 
 Kind: TypeAlias = Literal[
     "unreadable",
@@ -94,6 +94,14 @@ def sift(
             message = f"The pair ({source}, {target}) has different labels. Keep one."
             faults.append(report("conflicting repeat", message, [*dict.fromkeys(given)]))
     return replace(document, pairs=tuple(pairs), links=tuple(links)), faults
+
+
+def with_relations(document: Document, relations: Iterable[Pair]) -> Document:
+    """As `sift`, but the first fault is raised."""
+    sound, faults = sift(document, relations)
+    if faults:
+        raise TempreError(f"Document {document.id}: {faults[0].message}")
+    return sound
 
 
 def _claim(pair: Pair) -> str | None:

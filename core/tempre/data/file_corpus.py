@@ -10,15 +10,16 @@ from typing import Any, Self
 import pydantic
 
 from tempre.data.corpus import SPLITS, Corpus, Dataset
-from tempre.data.corpus_files import Entry, read_entries
-from tempre.data.documents import Document, Pair
+from tempre.data.corpus_files import read_entries
 from tempre.data.faults import Fault, Reporter, sift
+from tempre.data.formats.sources import Entry
+from tempre.data.formats.timeml import NO_CLAIM
 from tempre.data.overlap import split_documents
-from tempre.data.timeml import NO_CLAIM
 from tempre.errors import TempreError, some_of
 from tempre.plugins import base, registry
 from tempre.temporal.scheme_choice import choose_scheme
-from tempre.temporal.schemes import CAUSAL, TEMPORAL, TIMEML, Scheme, spelled
+from tempre.temporal.schemes import TIMEML, Scheme, spelled
+from tempre.text.documents import CAUSAL, TEMPORAL, Document, Pair
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +50,7 @@ class FileCorpus(Corpus):
         cls, data: object, options: Mapping[str, Any], leaving: Collection[str] = ()
     ) -> tuple[Self | None, dict[str, Any]]:
         """The corpus if `data` is a path, and the options left over: then those in `leaving`."""
-        if not isinstance(data, str | os.PathLike) or data in registry.names("corpus"):
+        if not isinstance(data, str | os.PathLike) or data in registry.plugin_names("corpus"):
             return None, dict(options)
         if not data or not (path := Path(data)).exists():
             return None, dict(options)

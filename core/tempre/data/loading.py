@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 
 from tempre.data import overlap
 from tempre.data.corpus import Corpus, Dataset
-from tempre.data.documents import Document
 from tempre.data.file_corpus import FileCorpus
 from tempre.errors import TempreError, some_of, unknown
 from tempre.files import PathLike
@@ -18,6 +17,7 @@ from tempre.plugins.registry import PluginRecord
 from tempre.plugins.settings import configured
 from tempre.temporal.endpoints import Contradiction, closure
 from tempre.temporal.schemes import Scheme
+from tempre.text.documents import Document
 
 log = logging.getLogger(__name__)
 
@@ -70,13 +70,13 @@ def reload_data(source: PluginRecord | None) -> Dataset:
 
 
 def check_data_name(data: PathLike) -> None:
-    if data not in registry.names("corpus") and not (data and Path(data).exists()):
-        error = unknown("corpus", str(data), registry.names("corpus"))
+    if data not in registry.plugin_names("corpus") and not (data and Path(data).exists()):
+        error = unknown("corpus", str(data), registry.plugin_names("corpus"))
         raise TempreError(f"{error} Or give the path of a file or folder that exists.")
 
 
 def _loaded(data: PathLike | Corpus, options: dict[str, Any]) -> Dataset:
-    if isinstance(data, Corpus) or data in registry.names("corpus"):
+    if isinstance(data, Corpus) or data in registry.plugin_names("corpus"):
         corpus = configured("corpus", data, options)
         source = registry.record_of("corpus", corpus)
     else:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import networkx as nx
 import numpy as np
 
-from tempre.data.documents import Document
+from tempre.text.documents import Document
 
 SKETCH_SIZE = 64
 SHINGLE_WORDS, SHINGLE_LETTERS = 4, 16

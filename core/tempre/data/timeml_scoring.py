@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tempre.data.documents import Document, Pair
-from tempre.data.timeml import NO_CLAIM, read_timeml, timeml_files
+from tempre.data.formats.timeml import NO_CLAIM, read_timeml, timeml_files
 from tempre.errors import TempreError, some_of
 from tempre.files import PathLike
 from tempre.temporal.awareness import awareness
-from tempre.temporal.schemes import TEMPORAL, TIMEML, VAGUE_AS_NONE, Convention, parse_label
+from tempre.temporal.schemes import TIMEML, VAGUE_AS_NONE, Convention, parse_label
+from tempre.text.documents import TEMPORAL, Document, Pair
 
 log = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-"""The base of the four plugin interfaces, and typed options."""
+"""The base of the plugin interfaces, and typed options."""
 
 from abc import ABC
 from collections.abc import Mapping

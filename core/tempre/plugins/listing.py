@@ -8,11 +8,11 @@ from typing import Any
 from tempre.errors import TempreError
 from tempre.plugins import registry
 from tempre.plugins.base import Options
-from tempre.plugins.registry import Kind
+from tempre.plugins.kinds import Kind
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedPlugin:
     """`problem` says why the plugin cannot run here with its default options."""
 
     kind: Kind
@@ -23,11 +23,12 @@ class Listed:
     problem: str | None
 
 
-def listed(kind: Kind) -> list[Listed]:
+def list_plugins(kind: Kind) -> list[ListedPlugin]:
+    """The installed plugins of a kind. It imports each, to see whether it can run here."""
     return [_probed(kind, point) for point in registry.entry_points(kind)]
 
 
-def _probed(kind: Kind, point: metadata.EntryPoint) -> Listed:
+def _probed(kind: Kind, point: metadata.EntryPoint) -> ListedPlugin:
     summary, problem = "", None
     try:
         summary = description(registry.plugin_class(kind, point.name)).partition("\n")[0]
@@ -37,7 +38,7 @@ def _probed(kind: Kind, point: metadata.EntryPoint) -> Listed:
     except Exception as error:  # One plugin's bug must not hide the others.
         problem = f"It failed to start ({type(error).__name__}: {error}). Repair its package."
     version = point.dist.version if point.dist else None
-    return Listed(kind, point.name, registry.package_of(point), version, summary, problem)
+    return ListedPlugin(kind, point.name, registry.package_of(point), version, summary, problem)
 
 
 def description(plugin: type) -> str:

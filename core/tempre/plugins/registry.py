@@ -1,11 +1,15 @@
-"""Finding and loading plugins by name, through entry points."""
+"""Finding and loading plugins by name, through entry points.
+
+Stevedore loads every plugin. The list that it loads from is the standard library's, because
+stevedore's own has three faults here: it comes from a disk cache that can miss a recent install,
+it drops the package that runs and messages name, and making it imports every plugin, torch's too.
+"""
 
 import sys
-from collections.abc import Mapping
 from contextlib import redirect_stdout
 from functools import cache
 from importlib import metadata
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import pydantic
 from stevedore import DriverManager
@@ -13,21 +17,7 @@ from stevedore import DriverManager
 import tempre
 from tempre.errors import TempreError, unknown
 from tempre.plugins.base import Plugin, parse_options
-
-Kind: TypeAlias = Literal["scorer", "decoder", "constraints", "corpus"]
-
-GROUPS: Mapping[Kind, str] = {
-    "scorer": "tempre.scorers",
-    "decoder": "tempre.decoders",
-    "constraints": "tempre.constraints",
-    "corpus": "tempre.corpora",
-}
-BASES: Mapping[Kind, str] = {
-    "scorer": "Scorer",
-    "decoder": "Decoder",
-    "constraints": "ConstraintSet",
-    "corpus": "Corpus",
-}
+from tempre.plugins.kinds import KINDS, STUDIES, Kind
 
 
 class PluginRecord(pydantic.BaseModel):
@@ -43,20 +33,23 @@ class PluginRecord(pydantic.BaseModel):
 
 
 @cache
-def entry_points(kind: Kind) -> tuple[metadata.EntryPoint, ...]:
-    """Read from the packages' metadata, since stevedore's cache drops the package."""
-    return tuple(sorted(metadata.entry_points(group=GROUPS[kind]), key=lambda point: point.name))
+def entry_points(kind: Kind | Literal["study"]) -> tuple[metadata.EntryPoint, ...]:
+    if kind != "study" and kind not in KINDS:
+        raise unknown("kind of plugin", kind, KINDS)
+    group = STUDIES if kind == "study" else KINDS[kind].group
+    return tuple(sorted(metadata.entry_points(group=group), key=lambda point: point.name))
 
 
-def names(kind: Kind) -> list[str]:
+def plugin_names(kind: Kind | Literal["study"]) -> list[str]:
+    """The names of the installed plugins of a kind, or of the studies. It imports none of them."""
     return sorted({point.name for point in entry_points(kind)})
 
 
 def kinds_of(name: str) -> list[Kind]:
     """Each kind has its own names, so one name can belong to several plugins."""
-    if kinds := [kind for kind in GROUPS if name in names(kind)]:
+    if kinds := [kind for kind in KINDS if name in plugin_names(kind)]:
         return kinds
-    raise unknown("plugin", name, {known for kind in GROUPS for known in names(kind)})
+    raise unknown("plugin", name, {known for kind in KINDS for known in plugin_names(kind)})
 
 
 def package_of(point: metadata.EntryPoint) -> str:
@@ -76,7 +69,6 @@ class _Driver(DriverManager[Any]):
         super().__init__(point.group, point.name)
 
     def list_entry_points(self) -> list[metadata.EntryPoint]:
-        """Stevedore's own list comes from a disk cache, which can miss a recent install."""
         return [self._point]
 
 
@@ -101,28 +93,28 @@ def _imported(point: metadata.EntryPoint, culprit: str) -> Any:
 def plugin_class(kind: Kind, name: str) -> type[Any]:
     points = [point for point in entry_points(kind) if point.name == name]
     if not points:
-        raise unknown("constraint set" if kind == "constraints" else kind, name, names(kind))
+        raise unknown("constraint set" if kind == "constraints" else kind, name, plugin_names(kind))
     packages = " and ".join(sorted(map(package_of, points)))
-    if len(points) > 1:
+    if len(points) > 1:  # Stevedore would import both before it noticed.
         raise TempreError(
             f"The {kind} plugin {name!r} is registered twice, by {packages}. Uninstall one."
         )
     culprit = f"The {kind} plugin {name!r} of the package {packages}"
-    found, base = _imported(points[0], culprit), getattr(tempre, BASES[kind])
+    found, base = _imported(points[0], culprit), getattr(tempre, KINDS[kind].interface)
     if not (isinstance(found, type) and issubclass(found, base)):
-        raise TempreError(f"{culprit} must be a subclass of tempre.{BASES[kind]}.")
+        raise TempreError(f"{culprit} must be a subclass of tempre.{KINDS[kind].interface}.")
     options = getattr(found, "Options", None)
     if not (isinstance(options, type) and issubclass(options, base.Options)):
-        raise TempreError(f"{culprit} must derive its Options from tempre.{BASES[kind]}.Options.")
+        raise TempreError(
+            f"{culprit} must derive its Options from tempre.{KINDS[kind].interface}.Options."
+        )
     if missing := sorted(getattr(found, "__abstractmethods__", ())):
         raise TempreError(f"{culprit} must define {', '.join(missing)}.")
     return found
 
 
 def load_plugin(kind: Kind, name: str, /, **options: Any) -> Any:
-    """The installed plugin of this kind (scorer, decoder, constraints, corpus) and name."""
-    if kind not in GROUPS:
-        raise unknown("kind of plugin", kind, GROUPS)
+    """The installed plugin of this name and kind, which is one of the `PLUGIN_KINDS`."""
     found = plugin_class(kind, name)
     # So that errors name the key as it is typed.
     parse_options(found.Options, options, section_of(kind, name))
@@ -142,7 +134,7 @@ def record_of(kind: Kind, plugin: Plugin) -> PluginRecord:
 
 
 def require(kind: Kind, record: PluginRecord) -> None:
-    if record.name not in names(kind):
+    if record.name not in plugin_names(kind):
         fix = (
             f"Install the package {record.package} (the run used version {record.version})."
             if record.package

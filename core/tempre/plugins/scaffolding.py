@@ -6,16 +6,17 @@ from pathlib import Path
 from string import Template
 
 from tempre.errors import TempreError
-from tempre.files import check_writable, written_whole
+from tempre.files import PathLike, check_writable, written_whole
 from tempre.plugins import registry
-from tempre.plugins.registry import Kind
+from tempre.plugins.kinds import KINDS, Kind
 
 # A constraint set's name is also its section in `--set`, and `none` means no set.
-RESERVED = ("none", "train", "scorer", "decoder", "data")
+RESERVED = ("none", "train", "scorer", "decoder", "detector", "data")
 
 
-def write_package(kind: Kind, folder: Path) -> None:
-    """The plugin is named after the folder, which appears whole or not at all."""
+def new_plugin(kind: Kind, folder: PathLike) -> None:
+    """Write a small working package into a new folder, after which the plugin is named."""
+    folder = Path(folder)
     name = folder.name
     module = "tempre_" + name.removeprefix("tempre-").replace("-", "_")
     _check_name(kind, name, module)
@@ -26,7 +27,7 @@ def write_package(kind: Kind, folder: Path) -> None:
     values = {
         "kind": kind,
         "name": name,
-        "group": registry.GROUPS[kind],
+        "group": KINDS[kind].group,
         "package": module.replace("_", "-"),
         "module": module,
         "Class": words.removesuffix(kind.title()) + kind.title(),
@@ -57,7 +58,7 @@ def _check_name(kind: Kind, name: str, module: str) -> None:
         )
     if name in RESERVED:
         raise TempreError(f"The name {name!r} has a meaning in tempre's options. Choose another.")
-    if name in registry.names(kind):
+    if name in registry.plugin_names(kind):
         raise TempreError(f"A {kind} plugin {name!r} is installed already. Choose another name.")
     if util.find_spec(module):
         raise TempreError(

@@ -9,12 +9,13 @@ from typing import Any, TypeAlias
 from tempre.errors import TempreError, unknown
 from tempre.files import PathLike, read_toml
 from tempre.plugins.base import Plugin, parse_options
-from tempre.plugins.registry import Kind, load_plugin, section_of
+from tempre.plugins.kinds import Kind
+from tempre.plugins.registry import load_plugin, section_of
 
 Settings: TypeAlias = Mapping[str, Any]
 
 # The keys of a configuration that are arguments of `train`, and not options.
-CHOICES = ("scorer", "decoder", "constraints", "data", "seed", "device")
+CHOICES = ("scorer", "decoder", "constraints", "detector", "data", "seed", "device")
 
 
 def flattened(nested: Settings) -> dict[str, Any]:
@@ -25,7 +26,7 @@ def flattened(nested: Settings) -> dict[str, Any]:
             flat |= {f"{key}.{inner}": item for inner, item in value.items()}
         else:
             flat[key] = value
-    for choice in ("scorer", "decoder", "data"):
+    for choice in ("scorer", "decoder", "detector", "data"):
         if f"{choice}.name" in flat:
             flat[choice] = flat.pop(f"{choice}.name")
     return flat

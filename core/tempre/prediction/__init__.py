@@ -1,1 +1,1 @@
-"""From text to a timeline: reading inputs, predicting, and writing the results."""
+"""The pipeline from text to timeline, for one document or many."""

@@ -1,27 +1,21 @@
 """Predicting on many documents: in batches, in order, and perhaps in other processes."""
 
 import logging
-import os
-import uuid
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
 
 from tempre.errors import TempreError
-from tempre.files import PathLike
-from tempre.learning.runs import Run, load_run
+from tempre.output.failures import Failures
+from tempre.output.prediction import Prediction
 from tempre.parallel import parallel_map
-from tempre.plugins.settings import Settings
-from tempre.prediction.failures import Failures
-from tempre.prediction.predictor import Predictor
-from tempre.prediction.reading import Input, input_files, read_inputs
-from tempre.prediction.result import Prediction
-from tempre.structured.decoder import Decoder
-from tempre.temporal.inference import Constraints
+from tempre.prediction.blame import predict_each
+from tempre.prediction.pipeline import Pipeline
+from tempre.prediction.reading import Input, read_inputs
 
 log = logging.getLogger(__name__)
 
@@ -29,46 +23,15 @@ log = logging.getLogger(__name__)
 BATCH_CHARACTERS, BATCH_DOCUMENTS = 40_000, 500
 
 
-def predict_files(
-    run: Run,
-    paths: PathLike | Iterable[PathLike],
-    *,
-    decoder: str | Decoder | None = None,
-    constraints: Constraints | None = None,
-    settings: Settings | None = None,
-    window: int | None = None,
-    jobs: int = 1,
-    cluster: str | None = None,
-) -> Iterator[Prediction]:
-    """A prediction for each document of these files and folders, in order, as they are ready.
-
-    `-` is standard input. A bad document is logged and the others go on, and `TempreError` is
-    raised after the last. `jobs` counts processes, and `cluster` is a Dask scheduler's address.
-    """
-    files = input_files([paths] if isinstance(paths, str | os.PathLike) else paths)
-    predictor, failures = Predictor(run, decoder, constraints, settings or {}, window), Failures()
-
-    def stream() -> Iterator[Prediction]:
-        for outcomes in predicted(predictor, read_batches(files, failures), jobs, cluster):
-            for outcome in outcomes:
-                if isinstance(outcome, str):
-                    failures.report(outcome)
-                else:
-                    yield outcome
-        failures.raise_if_any()
-
-    return stream()
-
-
 def read_batches(files: Sequence[Path], failures: Failures) -> Iterator[list[Input]]:
     return _batches(_named_apart(read_inputs(files, failures)))
 
 
 def predicted(
-    predictor: Predictor, batches: Iterable[list[Input]], jobs: int, cluster: str | None
+    pipeline: Callable[[], Pipeline], batches: Iterable[list[Input]], jobs: int, cluster: str | None
 ) -> Iterator[list[Prediction | str]]:
     """For each batch, each document's prediction or the message that says why it has none."""
-    work = _Remote.of(predictor) if jobs > 1 or cluster else partial(_predict_batch, predictor)
+    work = partial(_predict_batch, pipeline)
     with tqdm(desc="Predicting", unit=" documents", leave=False, disable=None, delay=2) as progress:
         for outcomes in parallel_map(work, batches, jobs=jobs, cluster=cluster):
             progress.clear()
@@ -103,41 +66,10 @@ def _batches(inputs: Iterable[Input]) -> Iterator[list[Input]]:
         yield batch
 
 
-def _predict_batch(predictor: Predictor, batch: list[Input]) -> list[Prediction | str]:
+def _predict_batch(pipeline: Callable[[], Pipeline], batch: list[Input]) -> list[Prediction | str]:
     # Copies, so that the tokens of a finished batch are freed before the next is read.
-    outcomes = predictor.many([replace(each.document) for each in batch])
+    outcomes = predict_each(pipeline(), [replace(each.document) for each in batch])
     return [
         f"{each.place}: {outcome}" if isinstance(outcome, TempreError) else outcome
         for each, outcome in zip(batch, outcomes, strict=True)
     ]
-
-
-@dataclass(frozen=True)
-class _Remote:
-    """What a worker needs to make the same predictor. Each process loads the run once a job."""
-
-    path: Path
-    device: str
-    scorer_settings: Settings = field(compare=False)
-    decoder: Decoder = field(compare=False)
-    constraints: Constraints = field(compare=False)
-    window: int
-    job: uuid.UUID = field(default_factory=uuid.uuid4)
-
-    @classmethod
-    def of(cls, predictor: Predictor) -> "_Remote":
-        run, inference = predictor.run, predictor.inference
-        if run.path is None:
-            raise TempreError("Workers load the run from its folder. Call run.save(FOLDER) first.")
-        changes = {f"scorer.{key}": value for key, value in run._scorer_changes.items()}
-        decoding = inference.decoder, inference.sets
-        return cls(run.path.resolve(), run._device, changes, *decoding, predictor.window)
-
-    def __call__(self, batch: list[Input]) -> list[Prediction | str]:
-        return _predict_batch(_predictor(self), batch)
-
-
-@lru_cache(maxsize=1)
-def _predictor(job: _Remote) -> Predictor:
-    run = load_run(job.path, device=job.device, settings=job.scorer_settings)
-    return Predictor(run, job.decoder, job.constraints, {}, job.window)

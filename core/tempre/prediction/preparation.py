@@ -6,14 +6,14 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from tempre.data.documents import Document, Mention, Pair
+from tempre.data.formats.plain_text import MOST_CHARACTERS
 from tempre.errors import TempreError
-from tempre.prediction.inline_marks import marked_spans
 from tempre.temporal.graph import MOST_PAIRS
+from tempre.text.documents import Document, Mention, Pair
+from tempre.text.inline_marks import marked_spans
 
 log = logging.getLogger(__name__)
 
-MOST_CHARACTERS = 1_000_000
 # The tokenizer's time grows with the square of a run of characters without a space.
 LONGEST_WORD = 1_000
 # A scorer holds a sentence in memory whole, and pads others to its length.

@@ -3,17 +3,10 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from tempre.data.documents import Pair
 from tempre.errors import unknown
 from tempre.temporal.endpoints import Contradiction, PointOrder, definite
-from tempre.temporal.schemes import (
-    TEMPORAL,
-    TIMEML,
-    VAGUE_AS_LABEL,
-    VAGUE_AS_NONE,
-    Convention,
-    Scheme,
-)
+from tempre.temporal.schemes import TIMEML, VAGUE_AS_LABEL, VAGUE_AS_NONE, Convention, Scheme
+from tempre.text.documents import TEMPORAL, Pair
 
 
 def precision_recall_f1(

@@ -7,9 +7,9 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 
-from tempre.data.documents import Pair
 from tempre.errors import TempreError
-from tempre.temporal.schemes import TEMPORAL, TIMEML, Scheme, parse_label
+from tempre.temporal.schemes import TIMEML, Scheme, parse_label
+from tempre.text.documents import TEMPORAL, Pair
 
 
 class Contradiction(TempreError):

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tempre.arrays import Ints, ranges
-from tempre.data.documents import Document, Pair
 from tempre.errors import TempreError
 from tempre.plugins.base import Plugin
 from tempre.structured.constraints import Constraint
-from tempre.temporal.schemes import KINDS, TEMPORAL, Scheme
+from tempre.temporal.schemes import Scheme
+from tempre.text.documents import KINDS, TEMPORAL, Document, Pair
 
 MOST_PAIRS = 250_000
 MOST_CHAINS = 20_000_000

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tempre.arrays import Bools, Floats, Ints, as_floats
-from tempre.data.documents import Document, Pair, blanked, unlabelled
 from tempre.errors import TempreError, some_of
 from tempre.plugins.registry import record_of
 from tempre.plugins.settings import (
@@ -27,7 +26,8 @@ from tempre.structured.problem import Problem, Solution, Status, checked
 from tempre.temporal.cycles import contradictory_cycle
 from tempre.temporal.graph import ConstraintSet, PairGraph
 from tempre.temporal.scheme_choice import choose_scheme
-from tempre.temporal.schemes import CAUSAL, KINDS, TEMPORAL, Scheme, parse_label
+from tempre.temporal.schemes import Scheme, parse_label
+from tempre.text.documents import CAUSAL, KINDS, TEMPORAL, Document, Pair, blanked, unlabelled
 
 log = logging.getLogger(__name__)
 
@@ -97,14 +97,14 @@ class Inference:
         decoder.options = decoder.options.model_copy(update={"time_limit": limit})
         return Inference(decoder, self.sets)
 
-    def pose(
+    def problem_for(
         self,
         pairs: Sequence[Pair],
         scores: Floats,
         scheme: Scheme,
         document: Document | None = None,
         offered: Bools | None = None,
-    ) -> "Posed":
+    ) -> "DocumentProblem":
         """The problem for `scores` (P, width). `offered` (width,) masks the temporal labels."""
         document = document and unlabelled(document)
         graph = PairGraph(pairs, scheme, document, symmetric=self.symmetric)
@@ -130,30 +130,30 @@ class Inference:
             except TempreError as error:
                 record = record_of("constraints", each)
                 raise TempreError(f"The constraint set {record} is faulty: {error}") from None
-        return Posed(pairs, graph, problem, self.decoder)
+        return DocumentProblem(pairs, graph, problem, self.decoder)
 
 
 @dataclass(frozen=True)
-class Posed:
+class DocumentProblem:
     """One document's problem, with what is needed to read its solution."""
 
     pairs: Sequence[Pair]
     graph: PairGraph
-    problem: Problem
+    structured: Problem
     decoder: Decoder
 
     def argmax(self) -> Decoded:
-        return self._read(self.problem.solution(self.problem.argmax(), Status.UNKNOWN))
+        return self._read(self.structured.solution(self.structured.argmax(), Status.UNKNOWN))
 
     def decode(self, pins: Mapping[int, str] | None = None) -> Decoded:
         fixed = {}
         for index, label in (pins or {}).items():
             labels = self.graph.scheme.labels(self.pairs[index].kind)
             fixed[index] = labels.index(parse_label(label, labels))
-        problem = self.problem.pinned(fixed) if fixed else self.problem
+        problem = self.structured.pinned(fixed) if fixed else self.structured
         solution = self._checked(problem)
         if fixed and solution.status is Status.INFEASIBLE:
-            conflict = conflicting_pins(self.problem, fixed, self.decoder)
+            conflict = conflicting_pins(self.structured, fixed, self.decoder)
             if conflict:
                 raise PinConflict(self.pairs, {index: (pins or {})[index] for index in conflict})
         return self._read(solution)
@@ -188,12 +188,14 @@ class Posed:
         scheme, listed = self.graph.scheme, self.graph.listed
         status, violations = solution.status, 0
         if not status.consistent:
-            violations = self.problem.violations(self._completed(solution.labels))
+            violations = self.structured.violations(self._completed(solution.labels))
             if status is Status.UNKNOWN and not violations:
                 status = Status.FEASIBLE
         chosen = solution.labels[:listed]
-        scores, rows = self.problem.scores, np.arange(listed)
-        changed = np.count_nonzero(scores[rows, chosen] < scores[rows, self.problem.argmax()[rows]])
+        scores, rows = self.structured.scores, np.arange(listed)
+        changed = np.count_nonzero(
+            scores[rows, chosen] < scores[rows, self.structured.argmax()[rows]]
+        )
         names = {kind: scheme.labels(kind) for kind in KINDS}
         labels = [names[p.kind][i] for p, i in zip(self.pairs, chosen.tolist(), strict=True)]
         return Decoded(labels, solution.objective, status, int(changed), violations)
@@ -277,8 +279,8 @@ def decode(
     offered[columns[TEMPORAL]] = True
     inference = Inference.build(decoder, constraints, settings or {})
     inference.review([listed], chosen)
-    posed = inference.pose(listed, padded, chosen, offered=offered)
-    result = posed.decode(pins)
-    if cycle := posed.cycle(result):
+    problem = inference.problem_for(listed, padded, chosen, offered=offered)
+    result = problem.decode(pins)
+    if cycle := problem.cycle(result):
         warn_of_cycles({"": cycle})
     return result

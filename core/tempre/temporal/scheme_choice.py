@@ -15,7 +15,7 @@ def choose_scheme(choice: str | Scheme | None, labels: Iterable[str] = ()) -> Sc
         return next(scheme for scheme in BUILT_IN.values() if used <= set(scheme.labels()))
     if choice in BUILT_IN:
         return BUILT_IN[choice]
-    if choice not in registry.names("corpus"):
-        raise unknown("scheme", choice, [*BUILT_IN, *registry.names("corpus")])
+    if choice not in registry.plugin_names("corpus"):
+        raise unknown("scheme", choice, [*BUILT_IN, *registry.plugin_names("corpus")])
     scheme: Scheme = registry.load_plugin("corpus", choice).scheme
     return scheme

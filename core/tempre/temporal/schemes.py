@@ -11,10 +11,8 @@ import numpy as np
 
 from tempre.arrays import Bools, Ints
 from tempre.errors import TempreError, unknown
+from tempre.text.documents import CAUSAL, TEMPORAL
 
-TEMPORAL = "temporal"
-CAUSAL = "causal"
-KINDS = (TEMPORAL, CAUSAL)
 CAUSAL_INVERSES = {"CAUSES": "CAUSED_BY", "CAUSED_BY": "CAUSES"}
 
 Convention: TypeAlias = Literal["vague-as-label", "vague-as-none"]

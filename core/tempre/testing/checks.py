@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from tempre.data.loading import Data
 from tempre.errors import TempreError, unknown
 from tempre.plugins.base import Plugin
-from tempre.plugins.registry import Kind
+from tempre.plugins.kinds import Kind
+from tempre.plugins.registry import kinds_of
 from tempre.plugins.settings import Settings
 from tempre.testing.constraints import ConstraintSuite
 from tempre.testing.corpora import CorpusSuite
 from tempre.testing.decoders import DecoderSuite
+from tempre.testing.detectors import DetectorSuite
 from tempre.testing.scorers import ScorerSuite
 from tempre.testing.suite import Suite
 
@@ -20,6 +22,7 @@ SUITES: Mapping[Kind, type[Suite]] = {
     "decoder": DecoderSuite,
     "constraints": ConstraintSuite,
     "corpus": CorpusSuite,
+    "detector": DetectorSuite,
 }
 
 
@@ -42,13 +45,23 @@ class Check:
 
 
 def conformance_checks(
-    kind: Kind, plugin: str | Plugin, *, settings: Settings | None = None, data: Data | None = None
+    kind: Kind | None,
+    plugin: str | Plugin,
+    *,
+    settings: Settings | None = None,
+    data: Data | None = None,
 ) -> list[Check]:
     """The checks for an installed plugin's name, or an instance. None runs until it is called.
 
     `settings` has the keys of `--set`, and for a scorer also those of `train.`. `data` gives a
-    constraint set real documents and their scheme, in place of invented ones.
+    constraint set real documents and their scheme, in place of invented ones. `kind` may be None
+    for a name that only one kind has.
     """
+    if kind is None:
+        kind, *others = kinds_of(str(plugin))
+        if others:
+            kinds = " or --kind ".join([kind, *others])
+            raise TempreError(f"{plugin!r} names several plugins. Add --kind {kinds}.")
     if kind not in SUITES:
         raise unknown("kind of plugin", kind, SUITES)
     if data is not None and kind != "constraints":

@@ -9,17 +9,17 @@ import numpy as np
 
 from tempre.arrays import Bools, Ints
 from tempre.data.corpus import Dataset
-from tempre.data.documents import Document, Pair, blanked
 from tempre.data.loading import load_data
 from tempre.errors import TempreError
 from tempre.structured.constraints import Constraint, LinearRows
 from tempre.structured.decoder import Decoder
 from tempre.structured.problem import Problem, Solution
 from tempre.temporal.graph import ConstraintSet, PairGraph
-from tempre.temporal.inference import Inference, Posed, score_width
-from tempre.temporal.schemes import CAUSAL, INTERVALS, KINDS, START_POINTS, Scheme
+from tempre.temporal.inference import DocumentProblem, Inference, score_width
+from tempre.temporal.schemes import INTERVALS, START_POINTS, Scheme
 from tempre.testing.stories import stories
 from tempre.testing.suite import Suite, require
+from tempre.text.documents import CAUSAL, KINDS, Document, Pair, blanked
 
 LABELLINGS = 60
 # For each further document of the given data, which may have thousands.
@@ -42,15 +42,17 @@ class _Unused(Decoder):
 
 @dataclass(frozen=True)
 class Trial:
-    """A posed document, and labellings (N, V) to try on it."""
+    """A problem document, and labellings (N, V) to try on it."""
 
     inference: Inference
-    posed: Posed
+    problem: DocumentProblem
     labellings: Ints
 
     @cached_property
     def answers(self) -> list[tuple[Constraint, list[LinearRows]]]:
-        found = [(c, [*map(c.broken, self.labellings)]) for c in self.posed.problem.constraints]
+        found = [
+            (c, [*map(c.broken, self.labellings)]) for c in self.problem.structured.constraints
+        ]
         right = all(isinstance(rows, LinearRows) for _, own in found for rows in own)
         require(right, "broken must return LinearRows, and LinearRows.none() if all is well.")
         return found
@@ -62,7 +64,7 @@ class Trial:
         return accepted
 
     def told(self, labels: Ints) -> str:
-        graph = self.posed.graph
+        graph = self.problem.graph
         kinds = {int(variable): kind for kind in KINDS for variable in graph.variables(kind)}
         claims = (
             f"{graph.events[graph.sources[v]]} {graph.scheme.labels(kinds[v])[labels[v]]} "
@@ -74,19 +76,19 @@ class Trial:
 
 class ConstraintSuite(Suite):
     def check_states_constraints(self) -> None:
-        stated = any(trial.posed.problem.constraints for trial in self._trials)
+        stated = any(trial.problem.structured.constraints for trial in self._trials)
         require(stated, "It states nothing for any document. Give it data on which it does.")
 
     def check_takes_scores_without_text(self) -> str | None:
         try:
             for trial in self._trials:
-                _pose(trial.inference, trial.posed.pairs, trial.posed.graph.scheme, None)
+                _pose(trial.inference, trial.problem.pairs, trial.problem.graph.scheme, None)
         except TempreError:
             return "it refuses them, so `tempre decode` cannot use it"
         return None
 
     def check_can_be_satisfied(self) -> None:
-        some = any(trial.accepted.any() for trial in self._trials if len(trial.posed.graph) > 1)
+        some = any(trial.accepted.any() for trial in self._trials if len(trial.problem.graph) > 1)
         require(
             some, "It rejects every labelling tried. Is a table or a bound the wrong way round?"
         )
@@ -120,15 +122,15 @@ class ConstraintSuite(Suite):
 
     def check_says_the_same_twice(self) -> None:
         for trial in self._trials:
-            graph = trial.posed.graph
-            again = _pose(trial.inference, trial.posed.pairs, graph.scheme, graph.document)
-            same = np.array_equal(replace(trial, posed=again).accepted, trial.accepted)
+            graph = trial.problem.graph
+            again = _pose(trial.inference, trial.problem.pairs, graph.scheme, graph.document)
+            same = np.array_equal(replace(trial, problem=again).accepted, trial.accepted)
             require(same, "Asked again about one document, it accepts other labellings.")
 
     def check_ties_reverses_if_symmetric(self) -> None:
         for trial in self._trials if self.plugin.symmetric else ():
             for labels in trial.labellings[trial.accepted]:
-                if (_mirrored(labels, trial.posed.graph) != labels).any():
+                if (_mirrored(labels, trial.problem.graph) != labels).any():
                     raise AssertionError(
                         f"It sets symmetric = True, yet accepts {trial.told(labels)}."
                     )
@@ -184,9 +186,9 @@ class ConstraintSuite(Suite):
         for sets in [[self.plugin]] if alone else [[self.plugin], [self.plugin, _Mirror()]]:
             inference = Inference(_Unused(), sets)
             for document in documents:
-                posed = _pose(inference, document.pairs, scheme, document)
-                labellings = self._labellings(posed)
-                trials.append(Trial(inference, posed, labellings[:: LABELLINGS // count]))
+                problem = _pose(inference, document.pairs, scheme, document)
+                labellings = self._labellings(problem)
+                trials.append(Trial(inference, problem, labellings[:: LABELLINGS // count]))
         return trials
 
     def _material(self) -> list[tuple[Scheme, list[Document]]]:
@@ -196,24 +198,26 @@ class ConstraintSuite(Suite):
         # Random labels seldom satisfy anything on a whole document.
         return [(self._dataset.scheme, [_among(d, events) for d in real for events in (3, 4, 8)])]
 
-    def _labellings(self, posed: Posed) -> Ints:
+    def _labellings(self, problem: DocumentProblem) -> Ints:
         """Each label throughout, then random ones, of which half lean towards one label."""
-        random, allowed = np.random.default_rng(0), posed.problem.allowed
+        random, allowed = np.random.default_rng(0), problem.structured.allowed
         width = allowed.shape[1]
         leaning = np.eye(width)[np.arange(LABELLINGS) % width, None]
         strength = np.concatenate([np.full(width, 2), np.arange(LABELLINGS - width) % 2 / 2])
         draws = random.random((LABELLINGS, *allowed.shape)) + leaning * strength[:, None, None]
         labellings: Ints = (draws * allowed).argmax(axis=2)
-        if not posed.graph.symmetric:
+        if not problem.graph.symmetric:
             return labellings
-        tied = np.array([_mirrored(labels, posed.graph) for labels in labellings])
+        tied = np.array([_mirrored(labels, problem.graph) for labels in labellings])
         return np.concatenate([tied, labellings]) if self.plugin.symmetric else tied
 
 
 def _pose(
     inference: Inference, pairs: Sequence[Pair], scheme: Scheme, document: Document | None
-) -> Posed:
-    return inference.pose(pairs, np.zeros((len(pairs), score_width(scheme))), scheme, document)
+) -> DocumentProblem:
+    return inference.problem_for(
+        pairs, np.zeros((len(pairs), score_width(scheme))), scheme, document
+    )
 
 
 def _mirrored(labels: Ints, graph: PairGraph) -> Ints:

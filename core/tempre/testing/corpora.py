@@ -7,10 +7,10 @@ from itertools import combinations, product
 import numpy as np
 
 from tempre.data.corpus import Dataset
-from tempre.data.documents import Document, Mention
 from tempre.data.loading import load_data
 from tempre.errors import some_of
 from tempre.testing.suite import Suite, require
+from tempre.text.documents import Document, Mention
 
 # Real annotations now and then mark part of a word. Wrong offsets do so nearly always.
 MOST_RAGGED = 0.05

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -12,15 +11,15 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from tempre.arrays import Floats
-from tempre.data.documents import Document
-from tempre.learning.options import TrainOptions
-from tempre.learning.scorer import Context, Scorer, checked_scores
 from tempre.logs import quiet_training
 from tempre.plugins.base import parse_options
 from tempre.plugins.settings import section
+from tempre.scoring.options import TrainOptions
+from tempre.scoring.scorer import Context, Scorer, checked_scores
 from tempre.temporal.schemes import INTERVALS, START_POINTS, Scheme
 from tempre.testing.stories import stories
-from tempre.testing.suite import Suite, require
+from tempre.testing.suite import Suite, require, require_no_pickles
+from tempre.text.documents import Document
 
 # Guessing gets a third right.
 LEAST_ACCURACY = 0.8
@@ -42,14 +41,16 @@ class ScorerSuite(Suite):
             "Two fits with one seed score differently. Draw all chance from context.seed.",
         )
 
-    def check_learns_a_tiny_corpus(self) -> None:
+    def check_learns_a_tiny_corpus(self) -> str | None:
+        if not self.plugin.needs_training:
+            return "it needs no training"
         pairs = [pair for document in self._stories for pair in document.pairs]
         gold = np.array([INTERVALS.labels(pair.kind).index(str(pair.label)) for pair in pairs])
         temporal = [pair.kind == "temporal" for pair in pairs]
         for epochs in EPOCHS:
             best = _scores(self._fit(INTERVALS, epochs), self._stories).argmax(axis=1)
             if (accuracy := (best == gold)[temporal].mean()) >= LEAST_ACCURACY:
-                return
+                return None
         raise AssertionError(
             f"It labels {accuracy:.0%} of its own training pairs rightly, and should reach "
             f"{LEAST_ACCURACY:.0%}. Look at its row and column order, or the learning rate."
@@ -88,11 +89,7 @@ class ScorerSuite(Suite):
     def check_saves_no_pickles(self) -> None:
         with TemporaryDirectory() as scratch:
             self._brief.save(Path(scratch))
-            for path in Path(scratch).rglob("*"):
-                require(
-                    not (path.is_file() and _is_pickle(path)),
-                    f"{path.name} is a pickle, which can run code. Use JSON or safetensors.",
-                )
+            require_no_pickles(Path(scratch))
 
     @cached_property
     def _stories(self) -> list[Document]:
@@ -107,7 +104,7 @@ class ScorerSuite(Suite):
         brief = {"train.epochs": epochs, "train.patience": epochs}
         settings = {**scorer.defaults("conformance"), **brief, **self.settings}
         training = parse_options(TrainOptions, section(settings, "train"), "train")
-        documents = stories(scheme)
+        documents = stories(scheme) if scorer.needs_training else []
         with quiet_training(logging.WARNING):
             scorer.fit(
                 Context(scheme=scheme, train=documents, dev=documents[:3], training=training)
@@ -117,14 +114,3 @@ class ScorerSuite(Suite):
 
 def _scores(scorer: Scorer, documents: Sequence[Document], scheme: Scheme = INTERVALS) -> Floats:
     return np.concatenate(checked_scores(scorer, documents, scheme))
-
-
-def _is_pickle(path: Path) -> bool:
-    """Recognises what pickle, joblib and torch write by default."""
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            return any(name.endswith(".pkl") for name in archive.namelist())
-    with path.open("rb") as file:
-        start = file.read(2)
-    # A safetensors file starts with a length, which can look like anything.
-    return path.suffix != ".safetensors" and b"\x80\x02" <= start <= b"\x80\x05"

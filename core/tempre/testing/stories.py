@@ -2,8 +2,8 @@
 
 from itertools import product
 
-from tempre.data.documents import Document, Mention, Pair, both_ways
-from tempre.temporal.schemes import CAUSAL, Scheme
+from tempre.temporal.schemes import Scheme
+from tempre.text.documents import CAUSAL, Document, Mention, Pair, both_ways
 
 # A sentence, its two events with their tenses, and their label.
 PATTERNS = (

@@ -1,16 +1,18 @@
-"""What the checks of all four kinds share."""
+"""What the checks of all kinds share."""
 
 import json
+import zipfile
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import tempre
 from tempre.data.loading import Data
 from tempre.plugins import registry
 from tempre.plugins.base import Plugin
+from tempre.plugins.kinds import KINDS, Kind
 from tempre.plugins.listing import description
-from tempre.plugins.registry import Kind
 from tempre.plugins.settings import Settings, check_sections, configured, section
 
 
@@ -18,6 +20,23 @@ def require(condition: object, fault: str) -> None:
     """Unlike `assert`, this survives `python -O`."""
     if not condition:
         raise AssertionError(fault)
+
+
+def require_no_pickles(folder: Path) -> None:
+    for path in folder.rglob("*"):
+        safe = not (path.is_file() and _is_pickle(path))
+        require(safe, f"{path.name} is a pickle, which can run code. Use JSON or safetensors.")
+
+
+def _is_pickle(path: Path) -> bool:
+    """Recognises what pickle, joblib and torch write by default."""
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            return any(name.endswith(".pkl") for name in archive.namelist())
+    with path.open("rb") as file:
+        start = file.read(2)
+    # A safetensors file starts with a length, which can look like anything.
+    return path.suffix != ".safetensors" and b"\x80\x02" <= start <= b"\x80\x05"
 
 
 @dataclass
@@ -43,7 +62,7 @@ class Suite:
         return self.new_plugin()
 
     def check_starts(self) -> None:
-        base = registry.BASES[self.kind]
+        base = KINDS[self.kind].interface
         fits = isinstance(self.choice, str | getattr(tempre, base))
         require(fits, f"It must be an instance of tempre.{base}.")
         self.plugin.check()

@@ -59,6 +59,9 @@ class BiLSTMScorer(tempre.NeuralScorer):
     def word_vectors(self, stretches: Sequence[Stretch]) -> Sequence[torch.Tensor]:
         """Each stretch's (tokens, D), where D is `self.state["width"]`."""
 
+    def vector_width(self) -> int:
+        return int(self.state["width"])
+
     def build(self) -> torch.nn.Module:
         return Network(
             self.context.scheme,

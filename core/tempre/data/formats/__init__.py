@@ -1,0 +1,1 @@
+"""The files that documents and scores come in: a module for each format."""

@@ -1,0 +1,123 @@
+"""Turning cells into checked work, and finding the work that cells share."""
+
+import inspect
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tempre.data.corpus import Dataset
+from tempre.data.loading import DataOptions, load_data
+from tempre.errors import TempreError, unknown
+from tempre.experiments.crossvalidation import crossval as cross_validate
+from tempre.experiments.study import Cell
+from tempre.plugins import registry
+from tempre.plugins.base import parse_options
+from tempre.plugins.settings import Settings, constraint_choices, section, split_config
+from tempre.runs.plan import DEFAULT_SCORER, SECTIONS, TrainingPlan, digest
+from tempre.scoring.detector import DEFAULT_DETECTOR
+from tempre.scoring.options import TrainOptions
+from tempre.temporal.inference import DEFAULT_CONSTRAINTS, DEFAULT_DECODER, Inference
+
+# One thread makes a result independent of how many cells run at once. No table needs a detector.
+STUDY_SETTINGS = {"train.threads": 1, "train.detect_events": False}
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Arguments for `train` or `crossval`. Equal keys mean equal results, or equal stage ones."""
+
+    arguments: Mapping[str, Any]
+    crossval: Mapping[str, Any] | None
+    key: str = ""
+    stage_one_key: str = ""
+
+
+class Planner:
+    """It keeps each dataset, so that cells share its tokens and tags."""
+
+    def __init__(self) -> None:
+        self.datasets: dict[str, Dataset] = {}
+
+    def dataset(self, experiment: Experiment) -> Dataset:
+        name, options = (
+            experiment.arguments["data"],
+            section(experiment.arguments["settings"], "data"),
+        )
+        key = json.dumps([name, options], sort_keys=True, default=str)
+        if key not in self.datasets:
+            self.datasets[key] = load_data(name, **options)
+        return self.datasets[key]
+
+    def plan(self, experiment: Experiment) -> TrainingPlan:
+        given = experiment.arguments["settings"].items()
+        settings = {key: value for key, value in given if not key.startswith("data.")}
+        return TrainingPlan.of(
+            **{**experiment.arguments, "data": self.dataset(experiment), "settings": settings}
+        )
+
+
+def with_result_keys(experiment: Experiment, plan: TrainingPlan) -> Experiment:
+    if experiment.crossval is None:
+        return replace(experiment, key=plan.key, stage_one_key=plan.stage_one_key)
+    key = digest([plan.key, experiment.crossval])
+    return replace(experiment, key=key, stage_one_key=key)
+
+
+def experiments_of(cells: Sequence[Cell], settings: Settings, device: str) -> list[Experiment]:
+    """Checks names and options, without loading data or models.
+
+    Each of `settings` goes to the cells whose plugins have that option, unless the cell sets it.
+    """
+    experiments = []
+    used: set[str] = set()
+    for cell in cells:
+        try:
+            config = {**cell.shared, **cell.own}
+            fitting = {key: value for key, value in settings.items() if _takes(config, key)}
+            used |= fitting.keys()
+            arguments = split_config({**STUDY_SETTINGS, **cell.shared, **fitting, **cell.own})
+            arguments = {"device": device, **arguments, "data": cell.data, "seed": cell.seed}
+            _check_names(arguments, cell.crossval)
+        except TempreError as error:
+            raise TempreError(f"Study {cell.study}, cell {cell.name!r}: {error}") from error
+        experiments.append(Experiment(arguments, cell.crossval))
+    if unused := sorted(settings.keys() - used):
+        raise TempreError(
+            f"No cell has the option {unused[0]!r}. `tempre plugins show NAME` lists a plugin's."
+        )
+    return experiments
+
+
+def _takes(config: Settings, key: str) -> bool:
+    owner, _, option = key.partition(".")
+    if owner == "scorer":
+        plugin = registry.plugin_class("scorer", config.get("scorer", DEFAULT_SCORER))
+    elif owner == "decoder":
+        plugin = registry.plugin_class("decoder", config.get("decoder", DEFAULT_DECODER))
+    elif owner == "detector":
+        plugin = registry.plugin_class("detector", config.get("detector", DEFAULT_DETECTOR))
+    elif owner in constraint_choices(config.get("constraints", DEFAULT_CONSTRAINTS)):
+        plugin = registry.plugin_class("constraints", owner)
+    else:
+        return bool(option) and owner in ("train", "data")
+    return option in plugin.Options.model_fields
+
+
+def _check_names(arguments: Mapping[str, Any], crossval: Mapping[str, Any] | None) -> None:
+    settings = arguments["settings"]
+    scorer = arguments.get("scorer", DEFAULT_SCORER)
+    registry.load_plugin("scorer", scorer, **section(settings, "scorer"))
+    parse_options(TrainOptions, section(settings, "train"), "train")
+    common = {k: v for k, v in section(settings, "data").items() if k in DataOptions.model_fields}
+    parse_options(DataOptions, common, "data")
+    Inference.build(
+        arguments.get("decoder", DEFAULT_DECODER),
+        arguments.get("constraints", DEFAULT_CONSTRAINTS),
+        settings,
+        SECTIONS,
+    )
+    if crossval:
+        known = inspect.signature(cross_validate).parameters.keys() - arguments.keys()
+        for key in crossval.keys() - known:
+            raise unknown("key of crossval", key, known)

@@ -1,0 +1,192 @@
+"""A study's results as tables of text, with published figures in columns of their own."""
+
+import logging
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tempre.data.corpus import SPLITS, Dataset
+from tempre.experiments.execution import FIGURES
+from tempre.experiments.study import Cell, CellSpec, Study
+
+log = logging.getLogger(__name__)
+
+TRAINING_COLUMNS = ("local_f1", "global_f1", "local_violations", "global_violations")
+CROSSVAL_COLUMNS = ("accuracy", "majority")
+AWARENESS_ROWS = {
+    "awareness": "awareness, events, vague-as-none",
+    "awareness_vague_as_label": "awareness, events, vague-as-label",
+    "awareness_with_times": "awareness, with times, vague-as-none",
+    "awareness_with_times_vague_as_label": "awareness, with times, vague-as-label",
+}
+# By a part of the column's name.
+MEANINGS = {
+    "local": "Each pair gets stage one's favourite label.",
+    "decoded": "Stage one's scores are decoded under the constraints.",
+    "global": "The final model's scores are decoded under the constraints.",
+    "both_ways": "Each test pair also counts reversed.",
+    "violations": "The number of broken constraints.",
+    "mcnemar_p": "For each seed, the p-value of the difference between local and global.",
+    "decode_ms": "Milliseconds to decode the test split.",
+    "stage_two_epoch": "The epoch of structured training that dev chose; 0 is stage one's model.",
+    "vector_width": "The dimension of the word vectors.",
+    "accuracy": "The share of pairs labelled rightly under cross-validation.",
+    "majority": "The accuracy of always giving the commonest label.",
+}
+
+
+@dataclass(frozen=True)
+class TextTable:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+@dataclass(frozen=True)
+class Seeds:
+    """One cell on one corpus: the rows of its seeds that finished."""
+
+    spec: CellSpec
+    data: str
+    rows: list[dict[str, Any]]
+
+    def values(self, column: str) -> list[Any]:
+        return [row[column] for row in self.rows if column in row]
+
+    def published(self, key: str) -> Any:
+        return self.spec.published.get(self.data, {}).get(key)
+
+    def summary(self, column: str) -> str:
+        """Mean ± sample standard deviation. P-values are listed, since their mean says nothing."""
+        values = self.values(column)
+        if not values:
+            return "" if self.rows else "failed"
+        if column.endswith("_p"):
+            return ", ".join("<0.001" if value < 0.001 else f"{value:.3f}" for value in values)
+        if len(set(values)) == 1 and not isinstance(values[0], float):
+            return str(values[0])
+        if isinstance(values[0], str):
+            return ", ".join(values)
+        spread = f" ± {statistics.stdev(values):.1f}" if len(values) > 1 else ""
+        return f"{statistics.mean(values):.1f}{spread}"
+
+
+@dataclass(frozen=True)
+class Section:
+    study: Study
+    results: list[Seeds]
+    columns: list[str]
+    tables: list[TextTable]
+
+
+def heading(column: str) -> str:
+    return column.replace("_", " ").replace("f1", "F1").replace("mcnemar", "McNemar")
+
+
+def explained(columns: Sequence[str]) -> dict[str, str]:
+    """What each of these columns means, by its heading."""
+    parts = {heading(c): [text for key, text in MEANINGS.items() if key in c] for c in columns}
+    return {name: " ".join(texts) for name, texts in parts.items() if texts}
+
+
+def plan(cells: Sequence[Cell]) -> TextTable:
+    groups: dict[tuple[str, str], list[Cell]] = {}
+    for cell in cells:
+        groups.setdefault((cell.study, cell.name), []).append(cell)
+    rows = [
+        [
+            *key,
+            ", ".join(dict.fromkeys(cell.data for cell in own)),
+            str(len({cell.seed for cell in own})),
+            " ".join(f"{name}={value}" for name, value in {**own[0].shared, **own[0].own}.items()),
+        ]
+        for key, own in groups.items()
+    ]
+    return TextTable(
+        f"Plan: {len(cells)} results", ["study", "cell", "data", "seeds", "keys"], rows
+    )
+
+
+def section(
+    study: Study, rows: Sequence[dict[str, Any]], datasets: Mapping[str, Dataset]
+) -> Section:
+    specs = {spec.name: spec for spec in study.cell}
+    groups: dict[tuple[str, str], Seeds] = {}
+    for row in rows:
+        if row["study"] == study.name:
+            key = row["data"], row["cell"]
+            seeds = groups.setdefault(key, Seeds(specs[row["cell"]], row["data"], []))
+            if row["status"] == "done":
+                seeds.rows.append(row)
+    results = list(groups.values())
+    known = {column for seeds in results for row in seeds.rows for column in row}
+    if known and (absent := [c for c in (*study.columns, *study.plot) if c not in known]):
+        log.warning("Study %s: results.csv has no column %s.", study.name, ", ".join(absent))
+    columns = study.columns or [c for c in (*TRAINING_COLUMNS, *CROSSVAL_COLUMNS) if c in known]
+    found = [_overview(study, results, columns)]
+    if study.by_label:
+        found += [_by_label(seeds, datasets[seeds.data]) for seeds in results if seeds.rows]
+    if study.published_sizes:
+        found.append(_sizes(study, {seeds.data: datasets[seeds.data] for seeds in results}))
+    return Section(study, results, columns, found)
+
+
+def _text(published: float | None) -> str:
+    return "" if published is None else f"{published:.1f}"
+
+
+def _without_empty_columns(title: str, header: list[str], rows: list[list[str]]) -> TextTable:
+    used = [index for index in range(len(header)) if any(row[index] for row in rows)]
+    return TextTable(title, [header[i] for i in used], [[row[i] for i in used] for row in rows])
+
+
+def _overview(study: Study, results: Sequence[Seeds], columns: Sequence[str]) -> TextTable:
+    header = ["data", "cell", "seeds", "pairs", *map(heading, columns)]
+    header += [*(f"published {heading(column)}" for column in columns), "published baseline"]
+    rows = [
+        [
+            seeds.data,
+            seeds.spec.name,
+            str(len(seeds.rows)),
+            *(seeds.summary(column) for column in ("pairs", *columns)),
+            *(_text(seeds.published(column)) for column in columns),
+            _text(study.published_baseline.get(seeds.data)),
+        ]
+        for seeds in results
+    ]
+    conventions = {seeds.data: seeds.summary("convention") for seeds in results if seeds.rows}
+    named = "; ".join(f"{data}: {name}" for data, name in conventions.items() if name)
+    title = (study.title or study.name) + (f" ({named})" if named else "")
+    return _without_empty_columns(title, header, rows)
+
+
+def _by_label(seeds: Seeds, dataset: Dataset) -> TextTable:
+    stages = ("local", "global")
+
+    def rows() -> Iterator[list[str]]:
+        parts = {**{label: label for label in dataset.scheme.labels()}, "micro": "micro-average"}
+        for part, name in {**parts, **AWARENESS_ROWS}.items():
+            infix = "" if part == "micro" else f"{part}_"
+            measured = [seeds.summary(f"{s}_{infix}{figure}") for s in stages for figure in FIGURES]
+            given = seeds.published(part)
+            published = [_text(value) for value in given] if isinstance(given, list) else []
+            if any(measured):
+                yield [name, *measured, " / ".join(published[:3]), " / ".join(published[3:])]
+
+    header = ["label", *(f"{stage} {figure}" for stage in stages for figure in ("P", "R", "F1"))]
+    header += [f"published {stage} P / R / F1" for stage in stages]
+    title = f"{seeds.data} by label: {seeds.spec.name} ({seeds.summary('convention')})"
+    return _without_empty_columns(title, header, list(rows()))
+
+
+def _sizes(study: Study, datasets: Mapping[str, Dataset]) -> TextTable:
+    rows = []
+    for name, dataset in datasets.items():
+        stats = dataset.stats()
+        for split in filter(stats.__contains__, SPLITS):
+            counts = [stats[split][key] for key in ("documents", "pairs", "causal_pairs")]
+            published = study.published_sizes.get(name, {}).get(split, ("", ""))
+            rows.append([name, split, *map(str, (*counts, *published))])
+    header = ["data", "split", "documents", "temporal pairs", "causal pairs"]
+    return _without_empty_columns("Data", [*header, "published documents", "published pairs"], rows)

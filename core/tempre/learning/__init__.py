@@ -1,1 +1,0 @@
-"""Scorers, their training and evaluation, and the runs that result."""

@@ -1,0 +1,1 @@
+"""Training with torch, which no other part of the library imports."""

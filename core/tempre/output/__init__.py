@@ -1,0 +1,1 @@
+"""A prediction, and the formats that it is written in."""

@@ -1,0 +1,141 @@
+"""The self-contained page: the text, a timeline and the reduced graph of each document."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import Any
+from unicodedata import east_asian_width
+
+import jinja2
+
+from tempre.output.formats import Format
+from tempre.output.formats.html.layout import lay_out
+from tempre.output.labelled_text import LabelledText, Relation
+from tempre.output.ordering import drawn_relations, flipped, has_durations, senses, time_spans
+from tempre.output.wording import event_name, spoken, summary
+from tempre.text.documents import Document
+from tempre.text.inline_marks import without_marks
+
+LAYER_HEIGHT, NODE_HEIGHT, MARGIN = 56, 22, 8
+LETTER_WIDTH, PADDING = 7.0, 16
+_WHITESPACE = re.compile(r"\s+")
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.PackageLoader(__name__, "")
+    return jinja2.Environment(
+        loader=loader, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
+    )
+
+
+def head() -> str:
+    return _templates().get_template("head.html").render()
+
+
+def section(prediction: LabelledText) -> str:
+    """On the page, an event goes by its place in `prediction.events`, so no id is ever code."""
+    drawn, consistent = drawn_relations(prediction)
+    document, scheme = without_marks(prediction.document), prediction.scheme
+    numbers = {event.id: number for number, event in enumerate(document.events)}
+    names = [event_name(document, event.id) for event in document.events]
+    spans = {numbers[name]: span for name, span in time_spans(prediction).items()}
+    sense = senses(scheme)
+
+    def described(relation: Relation) -> dict[str, Any]:
+        return {
+            "source": numbers[relation.source],
+            "target": numbers[relation.target],
+            "label": spoken(relation.label),
+            "sense": sense[relation.label],
+            "probability": round(relation.probability, 3),
+            "was": spoken(relation.local) if relation.changed else None,
+        }
+
+    relations = [[described(r), described(flipped(r, scheme))] for r in prediction.relations]
+    template = _templates().get_template("section.html")
+    return template.render(
+        title=document.id,
+        summary=summary(prediction),
+        consistent=consistent,
+        names=names,
+        pieces=_pieces(document),
+        spans=spans,
+        length=max((end for _, end in spans.values()), default=0) or 1,
+        durations=has_durations(scheme),
+        changed={r[end] for r, _ in relations if r["was"] for end in ("source", "target")},
+        graph=_graph(names, list(spans), [described(relation) for relation in drawn]),
+        relations=relations,
+    )
+
+
+def _pieces(document: Document) -> Iterator[tuple[str, list[int]]]:
+    """The text in pieces, each with its events, which may overlap. The shortest comes first."""
+    events = document.events
+    starting = defaultdict(list)
+    for number, event in enumerate(events):
+        starting[event.start].append(number)
+    edges = {0, len(document.text), *starting, *(event.end for event in events)}
+    covering: list[int] = []
+    for start, end in pairwise(sorted(edges)):
+        covering = [number for number in covering + starting[start] if events[number].end > start]
+        yield (
+            _WHITESPACE.sub(_reflowed, document.text[start:end]),
+            sorted(covering, key=lambda n: events[n].end - events[n].start),
+        )
+
+
+def _reflowed(space: re.Match[str]) -> str:
+    """Paragraphs stay, and hard-wrapped lines are joined to fit the panel."""
+    return "\n\n" if space[0].count("\n") > 1 else " "
+
+
+def _graph(
+    names: Sequence[str], order: list[int], edges: Sequence[Mapping[str, Any]]
+) -> dict[str, Any]:
+    # An event may have a causal relation and no place in time.
+    order = list(dict.fromkeys([*order, *(e[end] for e in edges for end in ("source", "target"))]))
+    ranks = {number: rank for rank, number in enumerate(order)}
+    widths = [_width(names[number]) for number in order]
+    layout = lay_out(widths, [(ranks[edge["source"]], ranks[edge["target"]]) for edge in edges])
+    nodes = [
+        {"number": number, "x": round(x), "y": _y(layer), "width": width}
+        for number, width, (x, layer) in zip(order, widths, layout.places, strict=True)
+    ]
+    paths = [
+        {**edge, "path": _path(route, widths[ranks[edge["source"]]], widths[ranks[edge["target"]]])}
+        for edge, route in zip(edges, layout.routes, strict=True)
+    ]
+    height = _y(layout.depth - 1) + NODE_HEIGHT // 2 + MARGIN
+    size = {"width": round(layout.width), "height": height, "node_height": NODE_HEIGHT}
+    return {"nodes": nodes, "edges": paths, **size}
+
+
+def _width(name: str) -> int:
+    letters = sum(2 if east_asian_width(c) in "WF" else 1.3 if c.isupper() else 1 for c in name)
+    return round(letters * LETTER_WIDTH) + PADDING
+
+
+def _y(layer: int) -> int:
+    return MARGIN + NODE_HEIGHT // 2 + layer * LAYER_HEIGHT
+
+
+def _path(route: Sequence[tuple[float, int]], source_width: int, target_width: int) -> str:
+    """Curves between layers, and straight lines through them."""
+    xs, layers = [x for x, _ in route], [layer for _, layer in route]
+    # An edge meets a node on the side that it comes from, so that arrowheads stay apart.
+    for end, inner, width in ((0, 1, source_width), (-1, -2, target_width)):
+        room = width / 2 - MARGIN
+        xs[end] += max(-room, min((route[inner][0] - xs[end]) / 4, room))
+    half = NODE_HEIGHT // 2 * (layers[1] - layers[0])
+    steps: list[str] = []
+    for (x0, layer0), (x1, layer1) in pairwise(zip(map(round, xs), layers, strict=True)):
+        y0, y1 = _y(layer0) + half, _y(layer1) - half
+        middle = (y0 + y1) // 2
+        steps.append(f"{'L' if steps else 'M'}{x0} {y0}C{x0} {middle} {x1} {middle} {x1} {y1}")
+    return "".join(steps)
+
+
+FORMAT = Format([".html", ".htm"], section, head, "</body>\n</html>\n")

@@ -1,0 +1,128 @@
+"""What a prediction's pictures share: the events' places in time, and the relations to draw."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
+
+import networkx as nx
+import numpy as np
+
+from tempre.errors import TempreError
+from tempre.output.labelled_text import LabelledText, Relation
+from tempre.temporal.endpoints import Contradiction, PointOrder, definite, reduction
+from tempre.temporal.schemes import Scheme
+from tempre.text.documents import CAUSAL, Pair
+
+MOST_DRAWN_EVENTS, MOST_DRAWN_RELATIONS = 1_000, 20_000
+# The least length of an event, where the least gap between two points is 1.
+DURATION = 3
+
+Sense = Literal["before", "after", "same", "around", "within", "vague", "causes", "caused"]
+
+
+def has_durations(scheme: Scheme) -> bool:
+    """False for a scheme that compares start points alone."""
+    return any(".end" in meaning for meaning in scheme.meanings.values())
+
+
+def senses(scheme: Scheme) -> dict[str, Sense]:
+    """Roughly what each label says of its source, so that any scheme can be drawn."""
+    found: dict[str, Sense] = {"CAUSES": "causes", "CAUSED_BY": "caused"}
+    end = int(has_durations(scheme))
+    for label, forced in zip(scheme.labels(), scheme.entailments(), strict=True):
+        before, after = forced[end, 2], forced[2 + end, 0]
+        around, within = forced[0, 2] + forced[3, 1], forced[2, 0] + forced[1, 3]
+        if label == scheme.vague:
+            found[label] = "vague"
+        elif before != after:
+            found[label] = "before" if before else "after"
+        else:
+            found[label] = "same" if around == within else "around" if around > within else "within"
+    return found
+
+
+def time_spans(prediction: LabelledText) -> dict[str, tuple[int, int]]:
+    """One timeline that fits the relations: (start, end) by event id, in order of start.
+
+    Events without a definite relation are absent. Points on a contradictory cycle fall together.
+    """
+    scheme = prediction.scheme
+    links = definite(prediction.document.pairs, scheme)
+    linked = {end for link in links for end in (link.source, link.target)}
+    events = sorted((e for e in prediction.events if e.id in linked), key=lambda e: e.start)
+    starts = {event.id: 2 * number for number, event in enumerate(events)}
+    points = nx.DiGraph()
+    points.add_edges_from(((start, start + 1) for start in starts.values()), gap=DURATION)
+    claims = {
+        label: [(p, q, int(forced[p, q]) - 1) for p, q in np.argwhere(forced).tolist()]
+        for label, forced in zip(scheme.labels(), scheme.entailments(), strict=True)
+    }
+    for link in links:
+        ends = [starts[name] + side for name in (link.source, link.target) for side in (0, 1)]
+        for p, q, gap in claims[str(link.label)]:
+            if p // 2 != q // 2:
+                points.add_edge(ends[p], ends[q], gap=gap)
+    moments = nx.condensation(points)
+    members = nx.get_node_attributes(moments, "members")
+    times: dict[int, int] = {}
+    order, now = [], 0
+    for moment in nx.lexicographical_topological_sort(moments, key=lambda m: min(members[m])):
+        earlier = points.in_edges(members[moment], data="gap")
+        time = max((times[point] + gap for point, _, gap in earlier if point in times), default=0)
+        if starting := sorted(point for point in members[moment] if point % 2 == 0):
+            time = now = max(time, now)
+            order += starting
+        times |= dict.fromkeys(members[moment], time)
+    length = int(has_durations(scheme))
+    return {events[start // 2].id: (times[start], times[start + length]) for start in order}
+
+
+def drawable(prediction: LabelledText) -> bool:
+    events, relations = len(prediction.events), len(prediction.relations)
+    return events <= MOST_DRAWN_EVENTS and relations <= MOST_DRAWN_RELATIONS
+
+
+def drawn_relations(prediction: LabelledText) -> tuple[list[Relation], bool]:
+    """The edges of a picture, each pointing forward in time, and whether they fit a timeline.
+
+    They are the reduced graph, the causal relations, and the definite ones that decoding changed.
+    """
+    if not drawable(prediction):
+        raise TempreError(
+            f"a picture takes up to {MOST_DRAWN_EVENTS:,} events and {MOST_DRAWN_RELATIONS:,} "
+            f"relations, and this text has {len(prediction.events):,} and "
+            f"{len(prediction.relations):,}. Split it, or choose another format."
+        )
+    scheme, sense = prediction.scheme, senses(prediction.scheme)
+    relations = [r for r in prediction.relations if sense[r.label] != "vague"]
+    consistent = False
+    with suppress(Contradiction):
+        ends = {(link.source, link.target) for link in _reduced(prediction)}
+        relations = [
+            r for r in relations if r.changed or r.kind == CAUSAL or (r.source, r.target) in ends
+        ]
+        consistent = True
+    backward = ("after", "within", "caused")
+    return [flipped(r, scheme) if sense[r.label] in backward else r for r in relations], consistent
+
+
+def _reduced(prediction: LabelledText) -> list[Pair]:
+    """Taken from the shortest up, most links are already implied, which spares the slow search."""
+    scheme, order, kept = prediction.scheme, PointOrder(prediction.scheme), []
+    ranks = {name: rank for rank, name in enumerate(time_spans(prediction))}
+    links = definite(prediction.document.pairs, scheme)
+    for link in sorted(links, key=lambda link: abs(ranks[link.source] - ranks[link.target])):
+        if not order.implies(link):
+            order.add(link)
+            kept.append(link)
+    return reduction(kept, scheme)
+
+
+def flipped(relation: Relation, scheme: Scheme) -> Relation:
+    """The relation from its target to its source, or as it is if a label has no inverse."""
+    try:
+        label, local = scheme.inverse(relation.label), scheme.inverse(relation.local)
+    except TempreError:
+        return relation
+    source, target = relation.target, relation.source
+    return replace(relation, source=source, target=target, label=label, local=local, scores={})

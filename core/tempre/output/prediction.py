@@ -1,0 +1,50 @@
+"""What predicting gives: a document's events and relations."""
+
+import html
+from dataclasses import dataclass
+from pathlib import Path
+
+from tempre.files import PathLike
+from tempre.output.formats import format_of, named_format
+from tempre.output.labelled_text import LabelledText
+from tempre.output.ordering import drawable, time_spans
+from tempre.output.writing import write_file
+from tempre.text.documents import Mention
+
+
+@dataclass(frozen=True, repr=False)
+class Prediction(LabelledText):
+    """A text's events and their relations. It prints as a list, and a notebook shows its page."""
+
+    def timeline(self) -> list[Mention]:
+        """The events that have a definite relation, in the order in which they start.
+
+        Where the relations leave the order open, it is the text's.
+        """
+        return [self.document.event(name) for name in time_spans(self)]
+
+    def render(self, format: str) -> str:
+        """The prediction in one of the `OUTPUT_FORMATS`."""
+        chosen = named_format(format)
+        return chosen.head() + chosen.body(self) + chosen.foot
+
+    def save(self, path: PathLike, format: str | None = None) -> None:
+        """Write a file, by default in the format that its suffix names."""
+        write_file(Path(path), self.render(format or format_of(Path(path))))
+
+    def __str__(self) -> str:
+        return self.render("text").rstrip()
+
+    def __repr__(self) -> str:
+        return (
+            f"<Prediction {self.id!r}: {len(self.events)} events, {len(self.relations)} relations>"
+        )
+
+    def _repr_html_(self) -> str | None:
+        if not drawable(self):
+            return None
+        # A frame keeps the page's styles and the notebook's apart.
+        return (
+            f'<iframe srcdoc="{html.escape(self.render("html"))}" sandbox="allow-scripts" '
+            'title="Timeline" style="width: 100%; height: 640px; border: 0"></iframe>'
+        )

@@ -1,0 +1,24 @@
+"""The kinds of plugin."""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+Kind: TypeAlias = Literal["scorer", "decoder", "constraints", "corpus", "detector"]
+
+
+class Registration(NamedTuple):
+    """An entry point group, and the public name of the class that its plugins derive from."""
+
+    group: str
+    interface: str
+
+
+KINDS: dict[Kind, Registration] = {
+    "scorer": Registration("tempre.scorers", "Scorer"),
+    "decoder": Registration("tempre.decoders", "Decoder"),
+    "constraints": Registration("tempre.constraints", "ConstraintSet"),
+    "corpus": Registration("tempre.corpora", "Corpus"),
+    "detector": Registration("tempre.detectors", "EventDetector"),
+}
+PLUGIN_KINDS = tuple(KINDS)
+# An entry point of this group names the package that holds NAME.toml.
+STUDIES = "tempre.studies"

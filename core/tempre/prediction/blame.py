@@ -1,0 +1,65 @@
+"""Predicting on a batch so that a bad document spoils only its own result."""
+
+import logging
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from tempre.errors import TempreError
+from tempre.output.prediction import Prediction
+from tempre.prediction import preparation
+from tempre.prediction.pipeline import Pipeline
+from tempre.text.documents import Document
+
+log = logging.getLogger(__name__)
+
+Outcomes: TypeAlias = list[Prediction | TempreError]
+
+# Tells an error that any text would meet from one that lies in a document.
+_HARMLESS = Document("test", "The rain <e>stopped</e> before the match <e>began</e>.")
+
+
+def predict_each(pipeline: Pipeline, documents: Sequence[Document]) -> Outcomes:
+    """An error that is no document's fault is raised, since it would meet every other too."""
+    checked = [_checked(pipeline, document) for document in documents]
+    sound = [each for each in checked if isinstance(each, Document)]
+    outcomes = _together(pipeline, sound)
+    if len(sound) > 1 and all(isinstance(each, TempreError) for each in outcomes):
+        probes = [preparation.with_marked_events(_HARMLESS), sound[0], sound[-1]]
+        if all(isinstance(_together(pipeline, [probe])[0], TempreError) for probe in probes):
+            raise TempreError(f"No document can be predicted: {outcomes[0]}")
+        outcomes = _in_halves(pipeline, sound)
+    remaining = iter(outcomes)
+    return [next(remaining) if isinstance(each, Document) else each for each in checked]
+
+
+def _checked(pipeline: Pipeline, document: Document) -> Document | TempreError:
+    """The document with its marked events."""
+    try:
+        preparation.check_text(document.text)
+        given = preparation.with_marked_events(document)
+    except TempreError as error:
+        return error
+    if not given.events and given.text.strip() and pipeline.detector is None:
+        return TempreError(
+            "the text has no marked events, and the run has no event detector. Mark them "
+            "like <e>this</e>, or train without train.detect_events=false."
+        )
+    if not given.events and preparation.in_another_script(given.text):
+        log.warning("%s is not in Latin script, and tempre reads only English.", given.id)
+    return given
+
+
+def _together(pipeline: Pipeline, documents: Sequence[Document]) -> Outcomes:
+    try:
+        return pipeline.predicted(documents)
+    except TempreError as error:
+        return [error] * len(documents)
+
+
+def _in_halves(pipeline: Pipeline, documents: Sequence[Document]) -> Outcomes:
+    found = []
+    for half in documents[: len(documents) // 2], documents[len(documents) // 2 :]:
+        outcomes = _together(pipeline, half)
+        shared = len(half) > 1 and outcomes[0] is outcomes[1]
+        found += _in_halves(pipeline, half) if shared else outcomes
+    return found

@@ -1,0 +1,1 @@
+"""Training, saving, loading, evaluating and calling a run."""

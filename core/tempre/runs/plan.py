@@ -1,0 +1,217 @@
+"""A training plan: everything resolved and checked, before any of the work."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tempre.cache import cache_folder
+from tempre.data import overlap
+from tempre.data.corpus import Dataset
+from tempre.data.loading import DEFAULT_DATA, Data, load_data
+from tempre.errors import TempreError
+from tempre.plugins import registry
+from tempre.plugins.base import parse_options
+from tempre.plugins.settings import Settings, configured, section
+from tempre.runs.fair_data import refuse_overlap
+from tempre.runs.folder import SCORER, Manifest, read_manifest, verify_component
+from tempre.scoring.detector import DEFAULT_DETECTOR, EventDetector
+from tempre.scoring.options import TrainOptions
+from tempre.scoring.scorer import Context, Scorer
+from tempre.structured.decoder import Decoder
+from tempre.temporal.inference import DEFAULT_CONSTRAINTS, DEFAULT_DECODER, Constraints, Inference
+from tempre.text.documents import Document, both_ways
+
+DEFAULT_SCORER = "bert-bilstm"
+SECTIONS = ("scorer", "train", "data", "detector")
+RECORDED_PACKAGES = ("tempre", "numpy", "scipy", "torch", "transformers", "scikit-learn", "spacy")
+
+
+def digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True, default=repr).encode()).hexdigest()[
+        :20
+    ]
+
+
+def _inherited_options(scorer: Scorer, start_from: str | None) -> dict[str, Any]:
+    """The scorer options of the run to start from, since its weights fit only those."""
+    if not start_from:
+        return {}
+    theirs = read_manifest(Path(start_from)).scorer
+    name = registry.record_of("scorer", scorer).name
+    if not scorer.starts_from_runs or theirs.name != name:
+        raise TempreError(
+            f"train.start_from needs a run of the same neural scorer, but this is {name} "
+            f"and {start_from} is a run of {theirs.name}."
+        )
+    return theirs.options
+
+
+@dataclass(frozen=True)
+class TrainingPlan:
+    scorer: Scorer
+    inference: Inference
+    detector: EventDetector | None
+    dataset: Dataset
+    options: TrainOptions
+    seed: int
+    device: str
+
+    @classmethod
+    def of(
+        cls,
+        scorer: str | Scorer = DEFAULT_SCORER,
+        decoder: str | Decoder = DEFAULT_DECODER,
+        constraints: Constraints = DEFAULT_CONSTRAINTS,
+        data: Data = DEFAULT_DATA,
+        seed: int = 0,
+        device: str = "auto",
+        settings: Settings | None = None,
+        detector: str | EventDetector = DEFAULT_DETECTOR,
+    ) -> "TrainingPlan":
+        given = settings or {}
+        if not 0 <= seed < 2**32:
+            raise TempreError(f"The seed cannot be {seed}. Give one from 0 to 2**32 - 1.")
+        inference = Inference.build(decoder, constraints, given, SECTIONS)
+        # A slip in an option should not wait for a download.
+        unfitted = configured("scorer", scorer, section(given, "scorer"))
+        parse_options(TrainOptions, section(given, "train"), "train")
+        dataset = load_data(data, **section(given, "data"))
+        defaults = unfitted.defaults(dataset.name)
+        options = parse_options(TrainOptions, section({**defaults, **given}, "train"), "train")
+        own = {
+            **section(defaults, "scorer"),
+            **_inherited_options(unfitted, options.start_from),
+            **unfitted.options.model_dump(exclude_unset=True),
+        }
+        chosen = configured("scorer", unfitted, own)
+        if isinstance(scorer, Scorer) and dict(chosen.options) != dict(scorer.options):
+            chosen._forget_fit()
+        finder = (
+            configured("detector", detector, section(given, "detector"))
+            if options.detect_events
+            else None
+        )
+        plan = cls(chosen, inference, finder, dataset, options, seed, device)
+        plan._check()
+        return plan
+
+    def _check(self) -> None:
+        if self.scorer.needs_training:
+            self.dataset.split("train")
+        every = [d.pairs for documents in self.dataset.splits.values() for d in documents]
+        self.inference.review(every, self.dataset.scheme)
+        self.threads()
+        if self.parent:
+            verify_component(Path(self.options.start_from or ""), self.parent, SCORER)
+        if self.parent and not self.options.allow_overlap:
+            held_out = [*self.documents("dev"), *self.documents("test")]
+            refuse_overlap(held_out, self.parent.seen, "--set train.allow_overlap=true")
+        for plugin in filter(None, (self.scorer, self.detector)):
+            plugin.check()
+
+    @cached_property
+    def parent(self) -> Manifest | None:
+        return read_manifest(Path(self.options.start_from)) if self.options.start_from else None
+
+    @property
+    def start_from(self) -> Path | None:
+        folder = self.options.start_from
+        return Path(folder, self.parent.components[SCORER]) if folder and self.parent else None
+
+    def threads(self) -> AbstractContextManager[None]:
+        return self.scorer._computing(self.device, self.options.threads)
+
+    def documents(self, split: str) -> list[Document]:
+        return [document for document in self.dataset.splits.get(split, ()) if document.pairs]
+
+    def _augmented(self, split: str) -> Sequence[Document]:
+        scheme = self.dataset.scheme
+        flip = self.options.flip and scheme.reversible
+        documents = self.documents(split) if self.scorer.needs_training else []
+        return [both_ways(d, scheme) if flip else d for d in documents]
+
+    @cached_property
+    def context(self) -> Context:
+        return Context(
+            scheme=self.dataset.scheme,
+            train=self._augmented("train"),
+            dev=self._augmented("dev"),
+            seed=self.seed,
+            device=self.device,
+            training=self.options,
+            cache=cache_folder(),
+            checkpoint=cache_folder() / "checkpoints" / f"{self.stage_one_key}.safetensors",
+            start_from=self.start_from,
+        )
+
+    @cached_property
+    def stage_one_key(self) -> str:
+        """Equal for plans whose stage one is the same."""
+        scorer = registry.record_of("scorer", self.scorer).model_dump()
+        inputs = self.scorer.fingerprint()
+        parent = self.parent and self.parent.model_dump(
+            mode="json", exclude={"labels", "files", "detector"}
+        )
+        stage = self.options.stage_one()
+        corpus = self.dataset.source and self.dataset.source.version
+        return digest(
+            [scorer, inputs, parent, self.dataset.digest, corpus, self.seed, stage, _packages()]
+        )
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for plans whose result is the same."""
+        decoder = registry.record_of("decoder", self.inference.decoder).model_dump()
+        sets = [registry.record_of("constraints", s).model_dump() for s in self.inference.sets]
+        sets.sort(key=lambda record: record["name"])
+        parts = [self.stage_one_key, decoder, sets, self.options.model_dump()]
+        # The default is left out, so that work stored before there was a choice keeps its name.
+        if (found := self._detector_record()) and found["detector"].name != DEFAULT_DETECTOR:
+            parts.append(found["detector"].model_dump())
+        return digest(parts)
+
+    def _detector_record(self) -> dict[str, Any]:
+        return {"detector": registry.record_of("detector", self.detector)} if self.detector else {}
+
+    def manifest(self, **results: Any) -> Manifest:
+        train = self.documents("train")
+        typical = train or [*self.documents("dev"), *self.documents("test")]
+        gaps = [
+            abs(d.sentence_of(p.source) - d.sentence_of(p.target)) for d in typical for p in d.pairs
+        ]
+        inherited = self.parent.seen if self.parent else []
+        own = overlap.sketches([*train, *self.documents("dev")])
+        return Manifest(
+            scorer=registry.record_of("scorer", self.scorer),
+            decoder=registry.record_of("decoder", self.inference.decoder),
+            constraints=[registry.record_of("constraints", s) for s in self.inference.sets],
+            data=self.dataset.source,
+            data_digest=self.dataset.digest,
+            scheme=self.dataset.scheme,
+            labels=list(self.dataset.scheme.labels()),
+            seed=self.seed,
+            train=self.options.model_dump(),
+            packages=_packages(),
+            kinds=sorted({pair.kind for document in typical for pair in document.pairs}),
+            # Not the maximum, which a few wrong sentence breaks would decide.
+            sentence_window=int(np.quantile(gaps or [1], 0.9, method="higher")),
+            seen=[*inherited, *(entry for entry in own if entry not in inherited)],
+            **self._detector_record(),
+            **results,
+        )
+
+
+@cache
+def _packages() -> dict[str, str]:
+    found = (
+        (name, next(iter(metadata.distributions(name=name)), None)) for name in RECORDED_PACKAGES
+    )
+    return {name: package.version for name, package in found if package}

@@ -1,0 +1,132 @@
+"""Predicting with a run on files and folders."""
+
+import logging
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from functools import cache, lru_cache, partial
+from importlib import metadata
+from pathlib import Path
+
+from tempre.errors import TempreError
+from tempre.files import PathLike
+from tempre.output.failures import Failures
+from tempre.output.prediction import Prediction
+from tempre.output.writing import Rendered, Writer
+from tempre.plugins.registry import record_of
+from tempre.plugins.settings import Settings
+from tempre.prediction import bulk
+from tempre.prediction.journal import journal_at
+from tempre.prediction.pipeline import Pipeline
+from tempre.prediction.reading import Input, input_files
+from tempre.runs.folder import own_files
+from tempre.runs.run import Run, load_run
+from tempre.structured.decoder import Decoder
+from tempre.temporal.inference import Constraints, Inference
+
+log = logging.getLogger(__name__)
+
+
+def predict_files(
+    run: Run,
+    paths: PathLike | Iterable[PathLike],
+    *,
+    decoder: str | Decoder | None = None,
+    constraints: Constraints | None = None,
+    settings: Settings | None = None,
+    window: int | None = None,
+    jobs: int = 1,
+    cluster: str | None = None,
+) -> Iterator[Prediction]:
+    """A prediction for each document of these files and folders, in order, as they are ready.
+
+    `-` is standard input. A bad document is logged and the others go on, and `TempreError` is
+    raised after the last. `jobs` counts processes, and `cluster` is a Dask scheduler's address.
+    """
+    files, failures = input_files(paths), Failures()
+    choices = run._prediction_choices(decoder, constraints, settings, window)
+    pipeline = _loader(run, *choices, remote=jobs > 1 or bool(cluster))
+
+    def stream() -> Iterator[Prediction]:
+        for outcomes in bulk.predicted(pipeline, bulk.read_batches(files, failures), jobs, cluster):
+            for outcome in outcomes:
+                if isinstance(outcome, str):
+                    failures.report(outcome)
+                else:
+                    yield outcome
+        failures.raise_if_any()
+
+    return stream()
+
+
+def write_predictions(
+    run: Run,
+    paths: PathLike | Iterable[PathLike],
+    out: PathLike | None = None,
+    *,
+    format: str | None = None,
+    decoder: str | Decoder | None = None,
+    constraints: Constraints | None = None,
+    settings: Settings | None = None,
+    window: int | None = None,
+    jobs: int = 1,
+    cluster: str | None = None,
+) -> None:
+    """What `tempre predict` does: `predict_files`, into a file, a folder or standard output.
+
+    If it is interrupted, the same call goes on from the last batch that was finished.
+    """
+    files, failures = input_files(paths), Failures()
+    of_run = [run.path / name for name in own_files(run.path, run._manifest)] if run.path else []
+    writer = Writer(format, None if out in (None, "-") else Path(out or ""), [*files, *of_run])
+    inference, window = run._prediction_choices(decoder, constraints, settings, window)
+    pipeline = _loader(run, inference, window, remote=jobs > 1 or bool(cluster))
+
+    def rendered(batches: Iterable[list[Input]]) -> Iterator[list[Rendered]]:
+        return (
+            [*map(writer.rendered, o)] for o in bulk.predicted(pipeline, batches, jobs, cluster)
+        )
+
+    plugins = [
+        record_of("decoder", inference.decoder),
+        *(record_of("constraints", s) for s in inference.sets),
+    ]
+    job = run.record, run._scorer_changes, plugins, window, writer.format.suffixes
+    batches = bulk.read_batches(files, failures)
+    with (
+        journal_at(writer.journal, [job, metadata.version("tempre")])
+        if writer.journal
+        else nullcontext() as journal
+    ):
+        results = journal.resumed(batches, rendered) if journal else rendered(batches)
+        writer.write((each for batch in results for each in batch), failures)
+    if writer.out and writer.written:
+        log.info("Wrote %d document%s to %s", writer.written, "s" * (writer.written != 1), out)
+    failures.raise_if_any()
+
+
+def _loader(run: Run, inference: Inference, window: int, remote: bool) -> Callable[[], Pipeline]:
+    """The weights are loaded by whichever process gets a batch, and once."""
+    if not remote:
+        return cache(partial(run._pipeline, inference, window))
+    if run.path is None:
+        raise TempreError("Workers load the run from its folder. Call run.save(FOLDER) first.")
+    changes = {f"scorer.{key}": value for key, value in run._scorer_changes.items()}
+    return partial(_loaded, _Remote(run.path.resolve(), run._device, changes, inference, window))
+
+
+@dataclass(frozen=True)
+class _Remote:
+    path: Path
+    device: str
+    scorer_settings: Settings = field(compare=False)
+    inference: Inference = field(compare=False)
+    window: int
+    job: uuid.UUID = field(default_factory=uuid.uuid4)
+
+
+@lru_cache(maxsize=1)
+def _loaded(job: _Remote) -> Pipeline:
+    run = load_run(job.path, device=job.device, settings=job.scorer_settings)
+    return run._pipeline(job.inference, job.window)

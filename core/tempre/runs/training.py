@@ -1,0 +1,128 @@
+"""Training a run from start to end."""
+
+import copy
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tempre.cache import discard_cached
+from tempre.data import overlap
+from tempre.data.loading import DEFAULT_DATA, Data
+from tempre.errors import some_of
+from tempre.files import PathLike
+from tempre.plugins.settings import Settings
+from tempre.prediction.pipeline import Pipeline
+from tempre.runs.evaluation import Evaluation
+from tempre.runs.folder import DETECTOR, LOCAL_SCORER, SCORER, replaceable_files
+from tempre.runs.plan import DEFAULT_SCORER, TrainingPlan
+from tempre.runs.run import Run
+from tempre.scoring.calibration import Calibration
+from tempre.scoring.detector import DEFAULT_DETECTOR, EventDetector
+from tempre.scoring.scorer import Scorer, checked_scores
+from tempre.structured.decoder import Decoder
+from tempre.temporal.inference import DEFAULT_CONSTRAINTS, DEFAULT_DECODER, Constraints
+
+log = logging.getLogger(__name__)
+
+
+def train(
+    scorer: str | Scorer = DEFAULT_SCORER,
+    decoder: str | Decoder = DEFAULT_DECODER,
+    constraints: Constraints = DEFAULT_CONSTRAINTS,
+    data: Data = DEFAULT_DATA,
+    *,
+    detector: str | EventDetector = DEFAULT_DETECTOR,
+    seed: int = 0,
+    device: str = "auto",
+    settings: Settings | None = None,
+    out: PathLike | None = None,
+    overwrite: bool = False,
+) -> Run:
+    """Train both stages, evaluate on dev and test, and save the run in `out` if that is given.
+
+    Plugins are names or instances. `settings` holds options: `{"scorer.hidden": 60}`.
+    """
+    if out is not None:
+        start = (settings or {}).get("train.start_from")
+        replaceable_files(Path(out), overwrite, [Path(start)] if start else [])
+    plan = TrainingPlan.of(scorer, decoder, constraints, data, seed, device, settings, detector)
+    with plan.threads():
+        run = complete(plan, fit_stage_one(plan))
+    if out is not None:
+        run.save(out, overwrite=overwrite)
+    discard_checkpoint(plan)
+    return run
+
+
+def fit_stage_one(plan: TrainingPlan) -> Scorer:
+    scorer = copy.copy(plan.scorer)
+    scorer.fit(plan.context)
+    return scorer
+
+
+def discard_checkpoint(plan: TrainingPlan) -> None:
+    if plan.context.checkpoint:
+        discard_cached(plan.context.checkpoint)
+
+
+def complete(plan: TrainingPlan, local: Scorer) -> Run:
+    """Everything after stage one, which leaves `local` as it is for other jobs to share."""
+    notices = _data_notices(plan)
+    final, stage_two, skipped = local._stage_two(plan.context, plan.inference)
+    notices += [skipped] if skipped else []
+    history: dict[str, Any] = {"stage_one": local._history, "stage_two": stage_two}
+    components: dict[str, Any] = {SCORER: final}
+    if final is not local:
+        components[LOCAL_SCORER] = local
+    if plan.detector and (train := plan.documents("train")):
+        context = replace(
+            plan.context, train=train, dev=plan.documents("dev"), checkpoint=None, start_from=None
+        )
+        components[DETECTOR] = copy.copy(plan.detector)
+        components[DETECTOR].fit(context, final)
+
+    evaluations = {
+        split: Evaluation(local, Pipeline(final, plan.inference, plan.dataset.scheme), documents)
+        for split in ("dev", "test")
+        if (documents := plan.documents(split))
+    }
+    if tuning := evaluations.get("dev"):
+        calibration = Calibration.fitted(tuning.temporal_scores(), tuning.gold)
+    else:
+        some = (plan.documents("train") or plan.documents("test"))[:3]
+        calibration = Calibration.unfitted(checked_scores(final, some, plan.dataset.scheme))
+    for split in ("dev", "test"):
+        if split in evaluations:
+            notices += evaluations[split].notices(split, plan.dataset)
+        else:
+            notices.append(f"There are no {split} figures, as no {split} pair has a gold label.")
+    if test := evaluations.get("test"):
+        history["test_decode_seconds"] = test.decode_seconds
+    manifest = plan.manifest(
+        notices=notices,
+        history=history,
+        decoder_counts=plan.inference.decoder.counts,
+        calibration=calibration.model_dump(),
+        components={LOCAL_SCORER: SCORER, **{name: name for name in components}},
+    )
+    metrics = {
+        split: each.metrics(plan.dataset, calibration) for split, each in evaluations.items()
+    }
+    run = Run(manifest, metrics, device=plan.device)
+    run._components, run._trained_with, run._dataset = components, plan.inference, plan.dataset
+    run.predictions = list(test.predictions()) if test else []
+    for notice in notices:
+        log.warning("%s", notice)
+    return run
+
+
+def _data_notices(plan: TrainingPlan) -> list[str]:
+    notices = [plan.dataset.notice] if plan.dataset.notice else []
+    scheme = plan.dataset.scheme
+    if plan.options.flip and not scheme.reversible:
+        notices.append(f"No pairs were flipped, because the scheme {scheme.name} lacks inverses.")
+    seen = overlap.sketches([*plan.documents("train"), *plan.documents("dev")])
+    if repeated := overlap.overlapping(plan.documents("test"), seen):
+        notices.append(f"These test documents repeat train or dev text: {some_of(repeated)}.")
+    return notices

@@ -1,0 +1,1 @@
+"""What scores pairs and finds events, and how its results are calibrated and measured."""

@@ -1,0 +1,59 @@
+"""The options of training, set as `train.NAME`."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from tempre.plugins.base import Options
+
+Share = Annotated[float, Field(ge=0, lt=1)]
+
+
+class TrainOptions(Options):
+    """The options of training, for every scorer."""
+
+    flip: bool = True
+    """Add each train and dev pair reversed, with the inverse label. Test is never augmented."""
+    start_from: str | None = None
+    """A run of the same neural scorer, whose weights and scorer options training starts from."""
+    allow_overlap: bool = False
+    """Go ahead although the run to start from has seen dev or test documents."""
+    detect_events: bool = True
+    """Also train an event detector, so that the run can predict on plain text."""
+    threads: PositiveInt | None = None
+    """CPU threads for a neural scorer: all, by default. Their number changes the rounding."""
+
+    epochs: NonNegativeInt = 35
+    """Stage one: the most epochs. 0 leaves the stage out."""
+    patience: PositiveInt = 7
+    """Stage one: stop after this many epochs without a better dev F1."""
+    batch_size: PositiveInt = 4
+    """Examples in a batch. For the built-in scorers, an example is a window with all its pairs."""
+    learning_rate: PositiveFloat = 0.002
+    """Stage one: Adam's step size."""
+    weight_decay: NonNegativeFloat = 0.0
+    """Stage one: decoupled weight decay."""
+    schedule: Literal["constant", "linear"] = "constant"
+    """Stage one: linear warms up over a tenth of the steps, then falls to zero."""
+    clip: NonNegativeFloat = 0.0
+    """Stage one: the largest gradient norm. 0 is no limit."""
+    checkpoint_seconds: NonNegativeFloat = 120.0
+    """Stage one: save a checkpoint after an epoch if this long has passed since the last."""
+
+    ssvm_epochs: NonNegativeInt = 10
+    """Stage two: epochs, of one SGD step each. 0 leaves the stage out."""
+    ssvm_learning_rate: PositiveFloat = 0.05
+    """Stage two: SGD's step size."""
+    ssvm_decay: NonNegativeFloat = 0.7
+    """Stage two: SGD's weight decay, which is C in the paper's Equation 1."""
+    ssvm_momentum: Share = 0.9
+    """Stage two: SGD's momentum."""
+    ssvm_loss_augmented: bool = False
+    """Stage two: add 1 to the score of each wrong label before decoding."""
+    ssvm_time_limit: PositiveFloat = 10.0
+    """Stage two: seconds to decode one document. Decodes that hit it are counted."""
+
+    def stage_one(self) -> dict[str, object]:
+        """The options that decide stage one's result."""
+        later = ("ssvm_", "detect_events", "checkpoint_seconds", "allow_overlap")
+        return {key: value for key, value in self if not key.startswith(later)}

@@ -1,1 +1,0 @@
-"""Studies: many runs from one TOML file, and the report on them."""

@@ -1,0 +1,1 @@
+"""Documents, mentions, sentences and grammar."""

@@ -1,0 +1,205 @@
+"""Documents, with their events and pairs."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Protocol
+
+from tempre.errors import TempreError
+from tempre.text import grammar, segmentation
+from tempre.text.segmentation import Token
+
+TEMPORAL = "temporal"
+CAUSAL = "causal"
+KINDS = (TEMPORAL, CAUSAL)
+
+
+class HasInverses(Protocol):
+    """A label scheme, as far as a pair needs one."""
+
+    def inverse(self, label: str) -> str: ...
+
+
+@dataclass(frozen=True)
+class Mention:
+    """An event or a time expression: `text[start:end]`, with attributes such as TimeML's."""
+
+    id: str
+    start: int
+    end: int
+    attributes: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """Two ids in order, and perhaps a label. BEFORE means that the source comes first in time."""
+
+    source: str
+    target: str
+    label: str | None = None
+    kind: str = TEMPORAL
+
+    def __post_init__(self) -> None:
+        if self.kind not in KINDS:
+            raise TempreError(f"A pair's kind is temporal or causal, not {self.kind!r}.")
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """(kind, source, target), which is unique among a document's pairs."""
+        return self.kind, self.source, self.target
+
+    def flipped(self, scheme: HasInverses) -> "Pair":
+        """The same claim, from the target to the source."""
+        return Pair(self.target, self.source, self.label and scheme.inverse(self.label), self.kind)
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text with its events, and the `pairs` of events to label.
+
+    `links` are further labelled relations that are not predicted: a TimeML file's TLINKs as it
+    has them, or a corpus's links to `times`. A time outside the text has an empty span.
+    `sentence_starts` are character offsets; without them, sentences are found by rule.
+    """
+
+    id: str
+    text: str
+    events: Sequence[Mention] = ()
+    pairs: Sequence[Pair] = ()
+    times: Sequence[Mention] = ()
+    links: Sequence[Pair] = ()
+    sentence_starts: Sequence[int] | None = None
+
+    def __post_init__(self) -> None:
+        if problem := next(iter(self._problems()), None):
+            raise TempreError(f"Document {self.id}: {problem}.")
+
+    def _problems(self) -> Iterable[str]:
+        ids: set[str] = set()
+        for event in self.events:
+            if event.id in ids:
+                yield f"two events have the id {event.id}. Rename one"
+            ids.add(event.id)
+            within = 0 <= event.start < event.end <= len(self.text)
+            if not within or self.text[event.start : event.end].isspace():
+                yield (
+                    f"event {event.id} spans {event.start} to {event.end}, which is no word of "
+                    f"the text's {len(self.text)} characters. Correct its offsets"
+                )
+        keys: set[tuple[str, str, str]] = set()
+        for pair in self.pairs:
+            for end in (pair.source, pair.target):
+                if end not in ids:
+                    yield f"a pair names {end}, which is no event. Add it or remove the pair"
+            if pair.source == pair.target:
+                yield f"{pair.source} is paired with itself. Remove that pair"
+            if pair.key in keys:
+                yield f"the {pair.kind} pair ({pair.source}, {pair.target}) is listed twice"
+            keys.add(pair.key)
+
+    def with_pairs(self, pairs: Iterable[Pair]) -> "Document":
+        """A copy with other pairs, which shares this document's tokens and tags."""
+        other = replace(self, pairs=tuple(pairs))
+        other.__dict__["_analysis"] = self._analysis
+        return other
+
+    def pairs_of(self, kind: str = TEMPORAL) -> list[Pair]:
+        """The pairs of one kind, `temporal` or `causal`, in order."""
+        return [pair for pair in self.pairs if pair.kind == kind]
+
+    def event(self, event_id: str) -> Mention:
+        """The event with this id."""
+        return self._analysis.events[event_id]
+
+    def event_text(self, event_id: str) -> str:
+        """The event's words."""
+        event = self.event(event_id)
+        return self.text[event.start : event.end]
+
+    @property
+    def tokens(self) -> Sequence[Token]:
+        """Words and punctuation marks. Every event starts and ends at a token's edge."""
+        return self._analysis.segments[0]
+
+    @property
+    def sentences(self) -> Sequence[range]:
+        """Each sentence as a range of token indices."""
+        return self._analysis.segments[1]
+
+    @property
+    def tags(self) -> Sequence[str]:
+        """Each token's Penn Treebank part of speech, by a lexicon tagger."""
+        return self._analysis.tags
+
+    def token_of(self, event_id: str) -> int:
+        """The index of the event's first token."""
+        return self._analysis.places[event_id][0]
+
+    def sentence_of(self, event_id: str) -> int:
+        """The index of the sentence in which the event starts."""
+        return self._analysis.places[event_id][1]
+
+    def tense(self, event_id: str) -> str:
+        """The event's TimeML tense: its attribute, or else derived by rule."""
+        given = self.event(event_id).attributes.get("tense")
+        return given.upper() if given else grammar.tense(*self._lead_up(event_id))
+
+    def polarity(self, event_id: str) -> str:
+        """POS or NEG: the event's attribute, or else derived by rule."""
+        given = self.event(event_id).attributes.get("polarity")
+        return given.upper() if given else grammar.polarity(*self._lead_up(event_id))
+
+    def _lead_up(self, event_id: str) -> tuple[list[str], Sequence[str]]:
+        token = self.token_of(event_id)
+        first = max(self.sentences[self.sentence_of(event_id)].start, token - grammar.REACH)
+        words = [each.text for each in self.tokens[first : token + 1]]
+        return words, self.tags[first : token + 1]
+
+    @cached_property
+    def _analysis(self) -> "_Analysis":
+        return _Analysis(self)
+
+
+class _Analysis:
+    """What is derived from a document's text and events, each part on first use."""
+
+    def __init__(self, document: Document) -> None:
+        self.text, self.sentence_starts = document.text, document.sentence_starts
+        self.events = {event.id: event for event in document.events}
+
+    @cached_property
+    def segments(self) -> tuple[list[Token], list[range]]:
+        edges = {edge for event in self.events.values() for edge in (event.start, event.end)}
+        return segmentation.segment(self.text, edges, self.sentence_starts)
+
+    @cached_property
+    def tags(self) -> list[str]:
+        tokens, sentences = self.segments
+        words = ([tokens[index].text for index in sentence] for sentence in sentences)
+        return [tag for sentence in words for tag in grammar.tag(sentence)]
+
+    @cached_property
+    def places(self) -> dict[str, tuple[int, int]]:
+        tokens, sentences = self.segments
+        ends, stops = [token.end for token in tokens], [sentence.stop for sentence in sentences]
+        firsts = {name: bisect_right(ends, event.start) for name, event in self.events.items()}
+        return {name: (first, bisect_right(stops, first)) for name, first in firsts.items()}
+
+
+def both_ways(document: Document, scheme: HasInverses) -> Document:
+    """The document's pairs, followed by the flipped ones that it lacks."""
+    listed = {pair.key for pair in document.pairs}
+    flipped = (pair.flipped(scheme) for pair in document.pairs)
+    return document.with_pairs([*document.pairs, *(p for p in flipped if p.key not in listed)])
+
+
+def blanked(pairs: Iterable[Pair]) -> list[Pair]:
+    return [Pair(p.source, p.target, None, p.kind) if p.label else p for p in pairs]
+
+
+def unlabelled(document: Document, kind: str | None = None) -> Document:
+    """The document with its pairs, or those of one kind, and nothing that gives a label away."""
+    blank = document.with_pairs(blanked(document.pairs_of(kind) if kind else document.pairs))
+    object.__setattr__(blank, "links", ())
+    return blank
