@@ -1,6 +1,7 @@
 """tempre decode"""
 
 import json
+from pathlib import Path
 from typing import Any
 
 import click
@@ -16,7 +17,15 @@ from tempre_cli.printing import capped
 @options.constraints
 @click.option("--scheme", metavar="NAME", help="A scheme or corpus.  [default: by the labels]")
 @options.settings
-def decode(file: str, **choices: Any) -> None:
+@click.option("--margins", is_flag=True, help="Add the objective lost if a row's label changed.")
+@click.option("--best", type=int, metavar="K", help="Add the labels of the K best labellings.")
+@click.option("--implied", is_flag=True, help="Add the unlisted pairs that follow.")
+@click.option(
+    "--summary",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Write the objective, its bound and the status to this JSON file.",
+)
+def decode(file: str, summary: Path | None, **choices: Any) -> None:
     """Find the best consistent labels for a score file.
 
     Prints the rows of FILE (JSON Lines; - is standard input), each with a label added.
@@ -26,13 +35,19 @@ def decode(file: str, **choices: Any) -> None:
             "scores": {"BEFORE": 0.7, "AFTER": 0.3}}
     Add "pin": "BEFORE" to a row whose label you are sure of.
     """
+    if summary and summary.exists() and Path(file).exists() and summary.samefile(file):
+        raise click.UsageError(f"{summary} is the input. Give --summary another file.")
     decoded = tempre.decode_file(file, **options.given(**choices))
     click.echo("".join(json.dumps(row) + "\n" for row in decoded.rows), nl=False)
     click.echo(decoded.summary(), err=True)
+    if summary:
+        with tempre.written_whole(summary) as draft:
+            draft.write_text(json.dumps(decoded.figures(), indent=2) + "\n", encoding="utf-8")
     if decoded.failed:
+        reasons = [f"\n{n!r}: {d.conflict}" for n, d in decoded.documents.items() if d.conflict]
         names = ", ".join(capped([*map(repr, decoded.failed)]))
         raise click.ClickException(
             f"No consistent labelling was found for {names}, whose "
             "labels are null. If the status is unknown, raise decoder.time_limit. If it is "
-            "infeasible, loosen the constraints."
+            "infeasible, loosen the constraints." + "".join(capped(reasons))
         )

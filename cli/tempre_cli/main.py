@@ -3,6 +3,7 @@
 import errno
 import io
 import logging
+import os
 import signal
 import sys
 import threading
@@ -24,6 +25,8 @@ from tempre_cli import (
     plugins,
     predict,
     score,
+    timeline,
+    times,
     train,
 )
 from tempre_cli.printing import left_out, most_listed
@@ -66,6 +69,17 @@ def _stop_tidily(context: click.Context) -> None:
 
 
 class Tempre(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().main(*args, **options)
+        except SystemExit as leaving:
+            # Python would wait for a solver that ignores both its limit and being stopped.
+            solving = any(thread.name == "tempre-solver" for thread in threading.enumerate())
+            if solving and sys.stdout is sys.__stdout__ and sys.stdout:
+                sys.stdout.flush()
+                os._exit(leaving.code if isinstance(leaving.code, int) else 1)
+            raise
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -105,6 +119,8 @@ for module in (
     plugins,
     predict,
     score,
+    timeline,
+    times,
     train,
 ):
     main.add_command(getattr(module, module.__name__.rpartition(".")[2]))

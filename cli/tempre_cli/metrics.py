@@ -33,6 +33,22 @@ def print_summary(split: str, stages: Mapping[str, Any], record: Mapping[str, An
             for stage, name in _stage_names(record).items()
         ),
     )
+    if "order" in (order := final["order"]):
+        parts = [part for part in ("order", "near", "far") if part in order]
+        rows = [[stage, *(own["order"][part] for part in parts)] for stage, own in stages.items()]
+        rows.append(["reading order", order["reading"], *[""] * (len(parts) - 1)])
+        title = f"{split}: order of {order['pairs']} pairs, {order['near_pairs']} of them near"
+        print_table(title, ["timeline", *parts], rows)
+    if "time_pairs" in final:
+        rows = [
+            [
+                kind,
+                own["pairs"],
+                *(each["time_pairs"][kind]["accuracy"] for each in stages.values()),
+            ]
+            for kind, own in final["time_pairs"].items()
+        ]
+        print_table(f"{split}: accuracy of pairs with times", ["event to", "pairs", *stages], rows)
 
 
 def print_details(stages: Mapping[str, Any]) -> None:

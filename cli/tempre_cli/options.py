@@ -67,3 +67,10 @@ settings = click.option(
 )
 device = click.option("--device", metavar="NAME", help="cpu, cuda, mps...  [default: auto]")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+date = click.option("--date", metavar="DATE", help="When the texts that give no date were written.")
+tagger = click.option(
+    "--tagger",
+    metavar="NAME",
+    shell_complete=plugin_names("tagger"),
+    help="What finds the times.  [default: english-rules]",
+)

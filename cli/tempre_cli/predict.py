@@ -22,6 +22,9 @@ from tempre_cli import options
     type=click.Path(),
     help="A file, or a folder (no suffix) for a file a document.  [default: standard output]",
 )
+@options.date
+@click.option("--pins", type=click.Path(), help="A CSV or JSON Lines file of relations to keep.")
+@options.tagger
 @click.option(
     "--window",
     type=click.IntRange(min=0),
@@ -32,7 +35,7 @@ from tempre_cli import options
     "--decoder",
     metavar="NAME",
     shell_complete=options.plugin_names("decoder"),
-    help="The decoder.  [default: the run's own if it is exact, otherwise highs]",
+    help="The decoder.  [default: the run's own if it can keep a timeline, otherwise highs]",
 )
 @click.option(
     "--constraints",
@@ -54,4 +57,4 @@ def predict(
     """
     of_scorer = {key: settings.pop(key) for key in list(settings) if key.startswith("scorer.")}
     run = tempre.load_run(path, settings=of_scorer, **options.given(device=device))
-    tempre.write_predictions(run, paths, settings=settings, **choices)
+    tempre.write_predictions(run, paths, settings=settings, **options.given(**choices))

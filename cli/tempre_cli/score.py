@@ -21,10 +21,14 @@ from tempre_cli.printing import print_json, print_table
 )
 @options.as_json
 def score(gold: str, system: str, convention: Any, as_json: bool) -> None:
-    """TempEval-3 awareness of TimeML files or folders."""
+    """TempEval-3 awareness and time figures of TimeML files or folders."""
     figures = tempre.score_timeml(gold, system, convention=convention)
+    times = tempre.score_times(gold, system)
     if as_json:
-        print_json({"awareness": figures, "convention": convention})
+        print_json({"awareness": figures, "convention": convention, "times": times})
     else:
         row = [f"{value:.2f}" for value in figures.values()]
         print_table(f"Temporal awareness, {convention}", ["precision", "recall", "F1"], [row])
+        if count := times.pop("times"):
+            header = [name.replace("_f1", " F1") for name in times]
+            print_table(f"{count} time expressions", header, [[f"{v:.2f}" for v in times.values()]])

@@ -19,7 +19,8 @@ from unittest.mock import patch
 import psutil
 
 import tempre
-from tempre.temporal.inference import DocumentProblem, Inference
+from tempre.temporal.document_problem import DocumentProblem
+from tempre.temporal.inference import Inference
 from tempre_plugins.scorers.bilstm.frozen_encoder import FrozenEncoder
 
 TINY = {"scorer.encoder": "google/bert_uncased_L-2_H-128_A-2", "train.ssvm_epochs": 0}

@@ -124,7 +124,7 @@ def test_a_misspelt_constraint_set_stops_the_command(decode):
 def test_size_limits(decode, monkeypatch):
     pairs = list(combinations(map(str, range(520)), 2))
     with pytest.raises(
-        tempre.TempreError, match="chains of two pairs, and the limit is 20,000,000"
+        tempre.TempreError, match="chains of two pairs, and the limit is 21,000,000"
     ):
         tempre.decode(pairs, [[1]] * len(pairs), ["BEFORE"])
     monkeypatch.setattr(graph, "MOST_PAIRS", 2)

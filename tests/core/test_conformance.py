@@ -2,7 +2,9 @@
 
 import json
 import pickle
+import re
 from dataclasses import replace
+from datetime import date
 from itertools import count
 
 import numpy as np
@@ -432,7 +434,39 @@ class ForgetsItsWords(KnownWords):
         self.words = []
 
 
+class Years(tempre.TimeTagger):
+    """Sound."""
+
+    def tag(self, document):
+        return [
+            (*found.span(), "DATE", self.value(found[0]))
+            for found in re.finditer("19\\d\\d", document.text)
+        ]
+
+    def value(self, words):
+        return words
+
+
+@caught_by("tagger", "gives_valid_times_for_any_text", "cannot be read")
+class Wordy(Years):
+    def value(self, words):
+        return f"the year {words}"
+
+
+@caught_by("tagger", "tags_the_same_again", "earlier text")
+class Drifting(Years):
+    def value(self, words):
+        return str(1000 + next(ticks))
+
+
+@caught_by("tagger", "never_reads_the_clock", "Without a date")
+class ClockWatcher(Years):
+    def value(self, words):
+        return date.today().isoformat()
+
+
 SOUND = {
+    "tagger": Years,
     "decoder": Heuristic,
     "constraints": Rationed,
     "scorer": Memoriser,

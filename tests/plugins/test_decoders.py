@@ -130,7 +130,7 @@ def test_greedy_refuses_what_is_no_table():
         tempre.decode(*synthetic(0, 5, 2, 1), constraints="timeline", decoder="greedy-closure")
 
 
-@pytest.mark.parametrize("name", [*EXACT, "greedy-closure"])
+@pytest.mark.parametrize("name", [*EXACT, "greedy-closure", "search"])
 @pytest.mark.parametrize(("file", "constraints", "optimum"), OPTIMA)
 def test_known_optima(score_files, name, file, constraints, optimum):
     strict = {"decoder.fallback": False} if name == "gurobi" and file != "dense" else {}
@@ -138,8 +138,8 @@ def test_known_optima(score_files, name, file, constraints, optimum):
     decoded = tempre.decode_file(path, constraints=constraints, decoder=name, settings=strict)
     objective = sum(row["scores"][row["label"]] for row in decoded.rows)
     assert not decoded.failed
-    if name == "greedy-closure":
-        assert 0.97 * optimum <= objective <= optimum + 0.001
+    if name not in EXACT:
+        assert (0.99 if name == "search" else 0.97) * optimum <= objective <= optimum + 0.001
     else:
         assert objective == pytest.approx(optimum, abs=0.001)
 
@@ -166,10 +166,10 @@ def test_at_the_time_limit_near_uniform_scores_get_consistent_labels(name, const
     assert recheck.changed == 0
 
 
-def test_a_limit_without_a_repair_is_unknown():
+def test_out_of_time_an_infeasible_problem_is_never_called_consistent():
     pigeons = Table(list(permutations(range(4), 2)), ~np.eye(3, dtype=bool))
     hurried = tempre.load_plugin("decoder", "highs", time_limit=1e-9)
-    assert hurried.decode(Problem(np.zeros((4, 3)), [pigeons])).status is Status.UNKNOWN
+    assert not hurried.decode(Problem(np.zeros((4, 3)), [pigeons])).status.consistent
 
 
 def test_gurobi_falls_back_past_the_licence_with_one_notice_or_refuses(caplog):

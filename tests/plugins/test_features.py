@@ -146,7 +146,8 @@ def test_parses_are_cached_only_where_asked(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
     words = parsing.parse(document, tmp_path)
     [entry] = tmp_path.rglob("*.json")
-    entry.write_text(entry.read_text().replace("nsubj", "kept"))
+    edited = entry.read_text().replace("nsubj", "kept")
+    tempre.write_cached(entry, lambda draft: draft.write_text(edited))
     assert parsing.parse(document, tmp_path)[0].relation == "kept"
     entry.write_text("[[")
     assert parsing.parse(document, tmp_path) == words

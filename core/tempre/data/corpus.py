@@ -12,7 +12,7 @@ from tempre.errors import TempreError, unknown
 from tempre.plugins.base import Plugin
 from tempre.plugins.registry import PluginRecord
 from tempre.temporal.schemes import Scheme
-from tempre.text.documents import Document, Pair
+from tempre.text.documents import TEMPORAL, Document, Pair, event_pairs, has_time
 
 SPLITS = ("train", "dev", "test")
 
@@ -25,6 +25,9 @@ class Corpus(Plugin):
 
     notice: ClassVar[str] = ""
     """What a reader of any score on this corpus should know."""
+
+    marks_all_events: ClassVar[bool] = True
+    """False if most events are left unmarked. As `train.also`, it then teaches no detector."""
 
     @abstractmethod
     def load(self) -> Mapping[str, Sequence[Document]]:
@@ -49,6 +52,7 @@ class Dataset:
     notice: str = ""
     system_time_links: Mapping[str, Sequence[Pair]] = field(default_factory=dict, repr=False)
     source: PluginRecord | None = field(default=None, repr=False)
+    marks_all_events: bool = field(default=True, repr=False)
 
     def __post_init__(self) -> None:
         for split, documents in self.splits.items():
@@ -85,12 +89,16 @@ class Dataset:
         """For each split: documents, events, temporal pairs, causal pairs and label counts."""
         stats: dict[str, dict[str, Any]] = {}
         for split, documents in self.splits.items():
-            labels = [pair.label for document in documents for pair in document.pairs_of()]
+            timed = sum(sum(has_time(document)) for document in documents)
+            labels = [p.label for d in documents for p in event_pairs(d) if p.kind == TEMPORAL]
             stats[split] = {
                 "documents": len(documents),
                 "events": sum(len(document.events) for document in documents),
                 "pairs": len(labels),
-                "causal_pairs": sum(len(document.pairs) for document in documents) - len(labels),
+                "causal_pairs": sum(len(document.pairs) for document in documents)
+                - len(labels)
+                - timed,
+                **({"time_pairs": timed} if timed else {}),
                 "labels": {label: labels.count(label) for label in self.scheme.labels()},
             }
         return stats

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from tempre.data import overlap
 from tempre.data.corpus import Corpus, Dataset
 from tempre.data.file_corpus import FileCorpus
+from tempre.data.time_pairs import with_time_pairs
 from tempre.errors import TempreError, some_of, unknown
 from tempre.files import PathLike
 from tempre.plugins import registry
@@ -33,6 +34,8 @@ class DataOptions(Options):
     """Add every relation that follows from a document's labels."""
     exclude: str | None = None
     """Another corpus, whose dev and test documents are left out of train and dev here."""
+    time_pairs: bool = False
+    """Count links between events and times as pairs, as a scorer that handles times does."""
 
 
 def load_data(data: Data = DEFAULT_DATA, /, **options: Any) -> Dataset:
@@ -54,6 +57,8 @@ def load_data(data: Data = DEFAULT_DATA, /, **options: Any) -> Dataset:
             log.info("Left %d documents of %s out of %s.", len(repeated), chosen.exclude, split)
     if chosen.closure:
         splits = {split: _closed(documents, dataset.scheme) for split, documents in splits.items()}
+    if chosen.time_pairs:
+        splits = {s: [with_time_pairs(d, dataset.scheme) for d in own] for s, own in splits.items()}
     source = dataset.source
     if source:
         changed = chosen.model_dump(exclude_defaults=True)
@@ -89,7 +94,9 @@ def _loaded(data: PathLike | Corpus, options: dict[str, Any]) -> Dataset:
     if not isinstance(getattr(corpus, "scheme", None), Scheme):
         raise TempreError(f"The corpus {source} must set `scheme` to a tempre.Scheme.")
     links = corpus.system_time_links()
-    return Dataset(source.name, corpus.scheme, splits, corpus.notice, links, source)
+    return Dataset(
+        source.name, corpus.scheme, splits, corpus.notice, links, source, corpus.marks_all_events
+    )
 
 
 def _closed(documents: Sequence[Document], scheme: Scheme) -> list[Document]:

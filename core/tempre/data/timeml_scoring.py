@@ -1,4 +1,4 @@
-"""The awareness score of one set of TimeML files against another."""
+"""Scoring one set of TimeML files against another."""
 
 import logging
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tempre.data.formats.timeml import NO_CLAIM, read_timeml, timeml_files
+from tempre.data.time_scoring import time_scores
 from tempre.errors import TempreError, some_of
 from tempre.files import PathLike
 from tempre.temporal.awareness import awareness
@@ -23,6 +24,21 @@ def score_timeml(
     Events are matched by `eid` and times by `tid`. A gold file without a system file is all missed.
     `convention` is as for `awareness`.
     """
+    both = (_both(*paths) for paths in _matched(gold, system))
+    return awareness(both, convention=convention)
+
+
+def score_times(gold: PathLike, system: PathLike) -> dict[str, float]:
+    """TempEval-3's strict and relaxed span F1, type F1 and value F1, and the gold `times`.
+
+    The files are matched as for `score_timeml`, and the times by their place in the text.
+    """
+    return time_scores(
+        (read_timeml(a), read_timeml(b) if b else None) for a, b in _matched(gold, system)
+    )
+
+
+def _matched(gold: PathLike, system: PathLike) -> list[tuple[Path, Path | None]]:
     gold_files, system_files = (_by_name(Path(path)) for path in (gold, system))
     if Path(gold).is_file() and Path(system).is_file():
         system_files = dict.fromkeys(gold_files, Path(system))
@@ -32,8 +48,7 @@ def score_timeml(
         log.warning("These have no system file, and count as missed: %s.", some_of(missing))
     if extra := [name for name in system_files if name not in gold_files]:
         log.warning("These have no gold file, and are not scored: %s.", some_of(extra))
-    both = (_both(path, system_files.get(name)) for name, path in gold_files.items())
-    return awareness(both, convention=convention)
+    return [(path, system_files.get(name)) for name, path in gold_files.items()]
 
 
 def _both(gold_path: Path, system_path: Path | None) -> tuple[Sequence[Pair], Sequence[Pair]]:

@@ -141,11 +141,19 @@ def _measured(run: Run, experiment: Experiment) -> dict[str, Any]:
         "unproven_decodes": stage_two.get("unproven_decodes", 0),
         "run": f"runs/{experiment.key}",
     }
+    if "reading" in (order := test["global"]["order"]):
+        figures["reading_order"] = order["reading"]
     if width := run.scorer.vector_width():
         figures["vector_width"] = width
     both_ways = run.evaluate(both_ways=True, allow_overlap=True) if run.scheme.reversible else {}
     for stage, measured in test.items():
         figures |= {f"{stage}_{name}": measured[name] for name in (*FIGURES, "violations")}
+        orders = {"order": "order", "near": "order_near", "far": "order_far"}
+        figures |= {
+            f"{stage}_{n}": measured["order"][k]
+            for k, n in orders.items()
+            if k in measured["order"]
+        }
         if both_ways:
             figures[f"{stage}_f1_both_ways"] = both_ways[stage]["f1"]
         if "dev" in run.metrics:

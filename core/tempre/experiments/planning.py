@@ -17,7 +17,8 @@ from tempre.plugins.settings import Settings, constraint_choices, section, split
 from tempre.runs.plan import DEFAULT_SCORER, SECTIONS, TrainingPlan, digest
 from tempre.scoring.detector import DEFAULT_DETECTOR
 from tempre.scoring.options import TrainOptions
-from tempre.temporal.inference import DEFAULT_CONSTRAINTS, DEFAULT_DECODER, Inference
+from tempre.temporal.document_problem import DEFAULT_DECODER
+from tempre.temporal.inference import DEFAULT_CONSTRAINTS, Inference
 
 # One thread makes a result independent of how many cells run at once. No table needs a detector.
 STUDY_SETTINGS = {"train.threads": 1, "train.detect_events": False}

@@ -12,7 +12,14 @@ from tempre.experiments.study import Cell, CellSpec, Study
 
 log = logging.getLogger(__name__)
 
-TRAINING_COLUMNS = ("local_f1", "global_f1", "local_violations", "global_violations")
+TRAINING_COLUMNS = (
+    "local_f1",
+    "global_f1",
+    "global_order",
+    "reading_order",
+    "local_violations",
+    "global_violations",
+)
 CROSSVAL_COLUMNS = ("accuracy", "majority")
 AWARENESS_ROWS = {
     "awareness": "awareness, events, vague-as-none",
@@ -25,6 +32,8 @@ MEANINGS = {
     "local": "Each pair gets stage one's favourite label.",
     "decoded": "Stage one's scores are decoded under the constraints.",
     "global": "The final model's scores are decoded under the constraints.",
+    "order": "Order is the share of gold BEFORE and AFTER pairs that are listed in that order.",
+    "reading": "Here the list is the text itself.",
     "both_ways": "Each test pair also counts reversed.",
     "violations": "The number of broken constraints.",
     "mcnemar_p": "For each seed, the p-value of the difference between local and global.",

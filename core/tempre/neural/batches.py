@@ -58,10 +58,12 @@ def training_batches(
 
 
 def forward(
-    scorer: Trainable, batch: Sequence[Indexed]
+    scorer: Trainable, batch: Sequence[Indexed], penalties: list[torch.Tensor] | None = None
 ) -> Iterator[tuple[list[int], torch.Tensor]]:
     """For each kind in the batch: the places (N,) of its pairs, and their logits (N, L)."""
     logits = scorer.module([item.example for item in batch])
+    if penalties is not None and isinstance(logits, dict) and "penalty" in logits:
+        penalties.append(logits["penalty"])
     for kind in KINDS:
         if rows := [row for item in batch for row in item.rows.get(kind, ())]:
             wanted = len(rows), len(scorer.context.scheme.labels(kind))

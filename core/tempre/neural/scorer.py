@@ -31,12 +31,13 @@ class NeuralScorer(Scorer):
     """A scorer that gets both training stages, saving and loading from tempre.
 
     Its module takes a list of `Example`s and returns logits by kind, `{"temporal": (N, L)}`, with
-    a row for each pair of that kind, in order. `self.context` is set before any method is called.
+    a row for each pair of that kind, in order. In stage one, a number under `"penalty"` is added
+    to the loss. `self.context` is set before any method is called.
     """
 
     context: Context
     module: torch.nn.Module
-    stops_on_dev = starts_from_runs = True
+    stops_on_dev = starts_from_runs = _learns_from_choices = True
 
     def prepare(self) -> None:
         """Before training, put what `build` needs from the data (a vocabulary) in `self.state`."""

@@ -14,6 +14,7 @@ from tempre.errors import some_of
 from tempre.neural import batches, checkpoints
 from tempre.neural.devices import repeatable
 from tempre.neural.examples import Trainable
+from tempre.neural.targets import Targets
 from tempre.scoring.metrics import micro_scores
 from tempre.scoring.scorer import faulty
 from tempre.text.documents import TEMPORAL
@@ -47,10 +48,10 @@ class StageOne:
     def __init__(self, scorer: Trainable) -> None:
         self.scorer, self.context, self.module = scorer, scorer.context, scorer.module
         self.options = options = self.context.training
-        self.train = list(batches.indexed(scorer, self.context.train))
+        self.train = list(batches.indexed(scorer, [*self.context.train, *self.context.also]))
         self.dev = list(batches.indexed(scorer, self.context.dev))
-        gold = batches.gold_indices(self.context.train, self.context.scheme)
-        self.gold = torch.from_numpy(gold).to(scorer.device)
+        context = self.context
+        self.targets = Targets(context.train, context.also, context.scheme, options, scorer.device)
         self.steps = math.ceil(len(self.train) / options.batch_size)
         self.optimizer = torch.optim.AdamW(
             scorer.parameter_groups(options.learning_rate),
@@ -71,7 +72,11 @@ class StageOne:
             epoch = len(epochs) + 1
             loss = self.train_epoch(epoch)
             f1 = self._dev_f1()
-            if f1 is None or all(f1 > earlier["dev_f1"] for earlier in epochs):
+            if (
+                f1 is None
+                or options.keep == "last"
+                or all(f1 > earlier["dev_f1"] for earlier in epochs)
+            ):
                 self.best = batches.trained_weights(self.module, self.frozen)
                 history["kept_epoch"] = epoch
             epochs.append({"loss": loss, "dev_f1": f1})
@@ -94,12 +99,12 @@ class StageOne:
         total = 0.0
         for step, batch in enumerate(self.context.progress(every_batch, f"Epoch {epoch}")):
             self._set_rates((epoch - 1) * self.steps + step)
+            penalties: list[torch.Tensor] = []
             losses = [
-                torch.nn.functional.cross_entropy(logits, self.gold[rows], reduction="sum")
-                for rows, logits in batches.forward(self.scorer, batch)
+                self.targets.loss(*own) for own in batches.forward(self.scorer, batch, penalties)
             ]
             # Dividing by the mean batch, not by this one, gives every pair the same weight.
-            loss = torch.stack(losses).sum() * self.steps / len(self.gold)
+            loss = torch.stack(losses).sum() * self.steps / len(self.targets) + sum(penalties)
             self.optimizer.zero_grad()
             loss.backward()
             if self.options.clip:

@@ -2,10 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress
 
 from tempre.structured.problem import Status
+from tempre.temporal.dating import Days, time_periods
+from tempre.temporal.ordering import Ordering, start_signs
 from tempre.temporal.schemes import Scheme
-from tempre.text.documents import TEMPORAL, Document, Mention
+from tempre.text.documents import TEMPORAL, Document, Mention, creation_time
+
+SURE = 0.6
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,7 @@ class Relation:
     local: str
     kind: str = TEMPORAL
     scores: Mapping[str, float] = field(default_factory=dict, repr=False, hash=False)
+    pinned: bool = False
 
     @property
     def changed(self) -> bool:
@@ -41,6 +48,62 @@ class LabelledText:
     scheme: Scheme
     relations: Sequence[Relation] = ()
     status: Status = Status.OPTIMAL
+    time_relations: Sequence[Relation] = ()
+    """Relations between an event and one of `times`, or the document's date."""
+    days: Mapping[str, Days] = field(default_factory=dict)
+    """By event, the first and the last day on which it can start, or None for either."""
+    preferred: Sequence[str] = ()
+    """The order that the scores lean to, which decides where the relations leave it open."""
+    moved: Sequence[str] = ()
+    """The events that pins moved."""
+
+    @cached_property
+    def ordering(self) -> Ordering:
+        """The timeline, with each event's span on it and the places that it could take."""
+        return Ordering(self.document, self.scheme, self.preferred)
+
+    @cached_property
+    def anchors(self) -> Mapping[str, str]:
+        """By event, the shortest time with a value that it lies in, other than by a mere guess."""
+        periods, forced = time_periods(self.document), self.scheme.entailments()
+        inside = set(compress(self.scheme.labels(), (forced[:, 2, 0] > 0) & (forced[:, 0, 3] > 0)))
+        sure = [
+            r
+            for r in self.time_relations
+            if r.label in inside
+            and r.target in periods
+            and (r.pinned or (not r.changed and r.scores[r.label] > SURE * sum(r.scores.values())))
+        ]
+        sure.sort(key=lambda r: (r.pinned, periods[r.target].start - periods[r.target].end))
+        return {relation.source: relation.target for relation in sure}
+
+    @cached_property
+    def confidence(self) -> Mapping[str, float]:
+        """By event, the scorer's mean belief that it is on the right side of each paired one."""
+        ranks = {name: rank for rank, name in enumerate(self.ordering.spans)}
+        signs = dict(zip(self.scheme.labels(), start_signs(self.scheme).tolist(), strict=True))
+        beliefs: dict[str, list[float]] = {}
+        for r in self.relations:
+            if r.kind == TEMPORAL and r.source in ranks and r.target in ranks:
+                total = sum(r.scores.values())
+                if total > 0 and min(r.scores.values()) >= 0:
+                    leaning = sum(signs[label] * own for label, own in r.scores.items()) / total
+                else:
+                    leaning = signs[r.label] * r.probability
+                leaning *= 1 if ranks[r.source] < ranks[r.target] else -1
+                for end in (r.source, r.target):
+                    beliefs.setdefault(end, []).append(1.0 if r.pinned else (1 + leaning) / 2)
+        return {name: sum(own) / len(own) for name, own in beliefs.items()}
+
+    @property
+    def date(self) -> str | None:
+        """The document's date."""
+        return self.document.date
+
+    @property
+    def times(self) -> Sequence[Mention]:
+        """The time expressions, with `type` and `value` among their attributes."""
+        return [time for time in self.document.times if time is not creation_time(self.document)]
 
     @property
     def id(self) -> str:

@@ -4,9 +4,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
-import networkx as nx
-import numpy as np
-
 from tempre.errors import TempreError
 from tempre.output.labelled_text import LabelledText, Relation
 from tempre.temporal.endpoints import Contradiction, PointOrder, definite, reduction
@@ -14,8 +11,6 @@ from tempre.temporal.schemes import Scheme
 from tempre.text.documents import CAUSAL, Pair
 
 MOST_DRAWN_EVENTS, MOST_DRAWN_RELATIONS = 1_000, 20_000
-# The least length of an event, where the least gap between two points is 1.
-DURATION = 3
 
 Sense = Literal["before", "after", "same", "around", "within", "vague", "causes", "caused"]
 
@@ -46,35 +41,10 @@ def time_spans(prediction: LabelledText) -> dict[str, tuple[int, int]]:
 
     Events without a definite relation are absent. Points on a contradictory cycle fall together.
     """
-    scheme = prediction.scheme
-    links = definite(prediction.document.pairs, scheme)
-    linked = {end for link in links for end in (link.source, link.target)}
-    events = sorted((e for e in prediction.events if e.id in linked), key=lambda e: e.start)
-    starts = {event.id: 2 * number for number, event in enumerate(events)}
-    points = nx.DiGraph()
-    points.add_edges_from(((start, start + 1) for start in starts.values()), gap=DURATION)
-    claims = {
-        label: [(p, q, int(forced[p, q]) - 1) for p, q in np.argwhere(forced).tolist()]
-        for label, forced in zip(scheme.labels(), scheme.entailments(), strict=True)
-    }
-    for link in links:
-        ends = [starts[name] + side for name in (link.source, link.target) for side in (0, 1)]
-        for p, q, gap in claims[str(link.label)]:
-            if p // 2 != q // 2:
-                points.add_edge(ends[p], ends[q], gap=gap)
-    moments = nx.condensation(points)
-    members = nx.get_node_attributes(moments, "members")
-    times: dict[int, int] = {}
-    order, now = [], 0
-    for moment in nx.lexicographical_topological_sort(moments, key=lambda m: min(members[m])):
-        earlier = points.in_edges(members[moment], data="gap")
-        time = max((times[point] + gap for point, _, gap in earlier if point in times), default=0)
-        if starting := sorted(point for point in members[moment] if point % 2 == 0):
-            time = now = max(time, now)
-            order += starting
-        times |= dict.fromkeys(members[moment], time)
-    length = int(has_durations(scheme))
-    return {events[start // 2].id: (times[start], times[start + length]) for start in order}
+    spans = prediction.ordering.spans
+    return (
+        spans if has_durations(prediction.scheme) else {n: (at, at) for n, (at, _) in spans.items()}
+    )
 
 
 def drawable(prediction: LabelledText) -> bool:

@@ -39,6 +39,13 @@ def parse_options(model: type[SomeOptions], values: Mapping[str, Any], section: 
         raise TempreError(f"Option {key} cannot be {first['input']!r}: {first['msg']}.") from None
 
 
+class Softness(Options):
+    """The option that every constraint set has, unless it has its own of that name."""
+
+    weight: pydantic.NonNegativeFloat | None = None
+    """Lets the set be broken, at this cost for each violation. Without it, the set must hold."""
+
+
 class Plugin(ABC):
     """A configured plugin. The first line of a subclass's docstring is its summary.
 
@@ -47,6 +54,8 @@ class Plugin(ABC):
 
     Options: ClassVar[type[Options]] = Options
     options: Any
+    # A constraint set's `NAME.weight`, which core keeps for it.
+    _weight: float | None = None
 
     def __init__(self, **options: Any) -> None:
         self.options = parse_options(self.Options, options, type(self).__name__)

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-Kind: TypeAlias = Literal["scorer", "decoder", "constraints", "corpus", "detector"]
+Kind: TypeAlias = Literal["scorer", "decoder", "constraints", "corpus", "detector", "tagger"]
 
 
 class Registration(NamedTuple):
@@ -18,7 +18,9 @@ KINDS: dict[Kind, Registration] = {
     "constraints": Registration("tempre.constraints", "ConstraintSet"),
     "corpus": Registration("tempre.corpora", "Corpus"),
     "detector": Registration("tempre.detectors", "EventDetector"),
+    "tagger": Registration("tempre.taggers", "TimeTagger"),
 }
 PLUGIN_KINDS = tuple(KINDS)
-# An entry point of this group names the package that holds NAME.toml.
-STUDIES = "tempre.studies"
+# An entry point of these groups names the package that holds NAME.toml, or the folder NAME.
+Shipped: TypeAlias = Literal["study", "run"]
+SHIPPED = {"study": "tempre.studies", "run": "tempre.runs"}

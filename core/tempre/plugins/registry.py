@@ -6,18 +6,19 @@ it drops the package that runs and messages name, and making it imports every pl
 """
 
 import sys
+from collections.abc import Mapping
 from contextlib import redirect_stdout
 from functools import cache
 from importlib import metadata
-from typing import Any, Literal
+from typing import Any
 
 import pydantic
 from stevedore import DriverManager
 
 import tempre
 from tempre.errors import TempreError, unknown
-from tempre.plugins.base import Plugin, parse_options
-from tempre.plugins.kinds import KINDS, STUDIES, Kind
+from tempre.plugins.base import Plugin, Softness, parse_options
+from tempre.plugins.kinds import KINDS, SHIPPED, Kind, Shipped
 
 
 class PluginRecord(pydantic.BaseModel):
@@ -33,15 +34,15 @@ class PluginRecord(pydantic.BaseModel):
 
 
 @cache
-def entry_points(kind: Kind | Literal["study"]) -> tuple[metadata.EntryPoint, ...]:
-    if kind != "study" and kind not in KINDS:
+def entry_points(kind: Kind | Shipped) -> tuple[metadata.EntryPoint, ...]:
+    groups = {str(name): own.group for name, own in KINDS.items()} | SHIPPED
+    if not (group := groups.get(kind)):
         raise unknown("kind of plugin", kind, KINDS)
-    group = STUDIES if kind == "study" else KINDS[kind].group
     return tuple(sorted(metadata.entry_points(group=group), key=lambda point: point.name))
 
 
-def plugin_names(kind: Kind | Literal["study"]) -> list[str]:
-    """The names of the installed plugins of a kind, or of the studies. It imports none of them."""
+def plugin_names(kind: Kind | Shipped) -> list[str]:
+    """The names of the installed plugins of a kind, or of studies or runs. It imports none."""
     return sorted({point.name for point in entry_points(kind)})
 
 
@@ -116,14 +117,29 @@ def plugin_class(kind: Kind, name: str) -> type[Any]:
 def load_plugin(kind: Kind, name: str, /, **options: Any) -> Any:
     """The installed plugin of this name and kind, which is one of the `PLUGIN_KINDS`."""
     found = plugin_class(kind, name)
+    weight, options = without_weight(kind, found, options, name)
     # So that errors name the key as it is typed.
     parse_options(found.Options, options, section_of(kind, name))
-    return found(**options)
+    plugin = found(**options)
+    vars(plugin).update(weight)
+    return plugin
+
+
+def without_weight(
+    kind: Kind, own: type[Plugin], options: Mapping[str, Any], name: str
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The attribute that a set's `weight` becomes, if one is given, and the other options."""
+    rest = dict(options)
+    if kind != "constraints" or "weight" not in rest or "weight" in own.Options.model_fields:
+        return {}, rest
+    return {"_weight": parse_options(Softness, {"weight": rest.pop("weight")}, name).weight}, rest
 
 
 def record_of(kind: Kind, plugin: Plugin) -> PluginRecord:
     own = type(plugin)
     options = plugin.options.model_dump(mode="json")
+    if plugin._weight is not None:
+        options["weight"] = plugin._weight
     for point in entry_points(kind):
         # A package may register a class that it imports from one of its submodules.
         related = own.__module__.startswith(point.module) and point.attr == own.__qualname__

@@ -10,7 +10,7 @@ from tempre.errors import TempreError, unknown
 from tempre.files import PathLike, read_toml
 from tempre.plugins.base import Plugin, parse_options
 from tempre.plugins.kinds import Kind
-from tempre.plugins.registry import load_plugin, section_of
+from tempre.plugins.registry import load_plugin, section_of, without_weight
 
 Settings: TypeAlias = Mapping[str, Any]
 
@@ -78,6 +78,8 @@ def configured(kind: Kind, choice: str | Plugin, options: Settings) -> Any:
         return choice
     given = {name: getattr(choice.options, name) for name in choice.options.model_fields_set}
     changed, section = copy.copy(choice), section_of(kind, type(choice).__name__)
+    weight, options = without_weight(kind, type(choice), options, section)
+    vars(changed).update(weight)
     changed.options = parse_options(choice.Options, {**given, **options}, section)
     if dict(changed.options) != dict(choice.options):
         _derive_again(changed, given, {**given, **options})

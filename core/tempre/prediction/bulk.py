@@ -5,17 +5,21 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from tqdm import tqdm
 
+from tempre.data.formats.pins import PlacedPin, read_pins
 from tempre.errors import TempreError
+from tempre.files import PathLike
 from tempre.output.failures import Failures
 from tempre.output.prediction import Prediction
 from tempre.parallel import parallel_map
 from tempre.prediction.blame import predict_each
 from tempre.prediction.pipeline import Pipeline
 from tempre.prediction.reading import Input, read_inputs
+from tempre.temporal.dating import dated, parse_date
 
 log = logging.getLogger(__name__)
 
@@ -23,8 +27,31 @@ log = logging.getLogger(__name__)
 BATCH_CHARACTERS, BATCH_DOCUMENTS = 40_000, 500
 
 
-def read_batches(files: Sequence[Path], failures: Failures) -> Iterator[list[Input]]:
-    return _batches(_named_apart(read_inputs(files, failures)))
+def read_batches(
+    files: Sequence[Path], failures: Failures, date: object = None, pins: PathLike | None = None
+) -> Iterator[list[Input]]:
+    """`date` serves the documents that have none. It and `pins` are checked at once."""
+    day, by_document = None if date is None else parse_date(date), read_pins(pins) if pins else {}
+    inputs = (Input(p, dated(d, day)) for p, d in _named_apart(read_inputs(files, failures)))
+    return _batches(_with_pins(inputs, by_document, failures))
+
+
+def _with_pins(
+    inputs: Iterator[Input], pins: dict[str, list[PlacedPin]], failures: Failures
+) -> Iterator[Input]:
+    if "" in pins:
+        inputs = iter(first := [*islice(inputs, 2)])
+        if len(first) > 1:
+            raise TempreError(
+                f'{pins[""][0].place}: there are several documents. Give each pin its "doc".'
+            )
+    for place, document in inputs:
+        own = [*pins.pop(document.id, []), *pins.pop("", [])]
+        yield Input(place, replace(document, pins=(*document.pins, *own)) if own else document)
+    for name, own in pins.items():
+        failures.report(
+            f"{own[0].place}: no document has the id {name!r}. Correct it, or add its file."
+        )
 
 
 def predicted(

@@ -1,57 +1,108 @@
-"""The one way from documents to labels: find events, pair them, score, decode and order."""
+"""The one way from documents to labels: find mentions, pair them, score, decode and order."""
 
 import logging
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
 
 from tempre.arrays import Floats
 from tempre.errors import TempreError
 from tempre.output.labelled_text import Relation
 from tempre.output.prediction import Prediction
-from tempre.prediction import preparation
+from tempre.plugins.registry import load_plugin
+from tempre.prediction import notices, pairing, pinning, preparation
 from tempre.scoring.calibration import Calibration
 from tempre.scoring.detector import EventDetector, checked_events
 from tempre.scoring.scorer import Scorer, checked_scores
+from tempre.scoring.tagger import TimeTagger, tagged
 from tempre.structured.problem import Status
-from tempre.temporal.inference import DocumentProblem, Inference
+from tempre.temporal.document_problem import Decoded, DocumentProblem, PinConflict
+from tempre.temporal.inference import DATE_CONSTRAINTS, Inference
+from tempre.temporal.ordering import Ordering, likely_order, start_signs
 from tempre.temporal.schemes import Scheme
-from tempre.text.documents import CAUSAL, KINDS, TEMPORAL, Document, Pair, both_ways
+from tempre.text.documents import (
+    CAUSAL,
+    KINDS,
+    TEMPORAL,
+    Document,
+    Pair,
+    both_ways,
+    has_time,
+    with_events,
+)
 from tempre.text.inline_marks import without_marks
 
 log = logging.getLogger(__name__)
 
+# What an earlier prediction said of an event, which this one works out anew.
+_DERIVED = ("earliest", "latest", "place", "confidence")
+
 
 @dataclass(frozen=True)
 class ScoredDocument:
-    """A document, and its problem. Under symmetry, the problem goes on to the reversed pairs."""
+    """A document, and its problem, whose first `scores` (P, width) are those of `asked`'s pairs.
+
+    Those are the document's, then any with times or pins. If `both_ways`, their reverses follow.
+    """
 
     document: Document
+    asked: Document
+    scores: Floats
     problem: DocumentProblem
+    both_ways: bool
+    whole: bool
 
     def pooled_scores(self) -> Floats:
-        """The document's pairs' scores (P, width), averaged over both directions if both exist."""
-        graph, count = self.problem.graph, len(self.document.pairs)
-        scores = self.problem.structured.scores
-        pooled = scores[:count].copy()
-        for kind in (TEMPORAL, CAUSAL) if graph.symmetric else ():
+        """(P, width), averaged over both directions if both were scored."""
+        graph, count = self.problem.graph, len(self.asked.pairs)
+        pooled = self.scores[:count].copy()
+        for kind in (TEMPORAL, CAUSAL) if self.both_ways else ():
             own, inverses = graph.variables(kind), graph.scheme.inverse_indices(kind)
             own = own[own < count]
-            mirrored = scores[graph.reverses()[own]][:, inverses]
+            mirrored = self.scores[graph.reverses()[own]][:, inverses]
             pooled[own, : len(inverses)] = (pooled[own, : len(inverses)] + mirrored) / 2
         return pooled
+
+    @cached_property
+    def preferred(self) -> list[str]:
+        """If all events were scored, the order that the scores lean to."""
+        if not self.whole:
+            return []
+        signs, pairs = start_signs(self.problem.graph.scheme), self.asked.pairs
+        leanings = (
+            self.pooled_scores()[:, : len(signs)] @ signs * [p.kind == TEMPORAL for p in pairs]
+        )
+        names = [event.id for event in sorted(self.asked.events, key=lambda event: event.start)]
+        return likely_order(names, pairs, leanings)
+
+    def ordering(self, result: Decoded) -> Ordering:
+        answers = zip(self.asked.pairs, result.labels, strict=False)
+        links = [
+            *(Pair(p.source, p.target, own, p.kind) for p, own in answers),
+            *result.between_dates,
+        ]
+        labelled = replace(self.asked, pairs=(), links=links)
+        return Ordering(labelled, self.problem.graph.scheme, self.preferred)
 
 
 @dataclass(frozen=True)
 class Pipeline:
-    """Training and evaluation have their events and pairs already, and enter at `scored`."""
+    """Training and evaluation have their events and pairs already, and enter at `scored`.
+
+    Without a `window`, a scorer of whole documents gets pairs from the whole text.
+    """
 
     scorer: Scorer
     inference: Inference
     scheme: Scheme
     detector: EventDetector | None = None
-    window: int = 1
+    window: int | None = None
     kinds: Collection[str] = KINDS
     calibration: Calibration = field(default_factory=Calibration)
+    tagger: TimeTagger | None = None
 
     def predicted(self, documents: Sequence[Document]) -> list[Prediction | TempreError]:
         """Each document's result, or why it has none. An error before decoding is raised."""
@@ -59,24 +110,53 @@ class Pipeline:
         return [self._decoded(*each) for each in zip(given, self.scored(paired), strict=True)]
 
     def scored(self, documents: Sequence[Document]) -> list[ScoredDocument]:
-        scheme, inference = self.scheme, self.inference
-        asked = [both_ways(d, scheme) for d in documents] if inference.symmetric else documents
-        scores = checked_scores(self.scorer, asked, scheme)
-        return [
-            ScoredDocument(document, inference.problem_for(whole.pairs, own, scheme, whole))
-            for document, whole, own in zip(documents, asked, scores, strict=True)
+        scheme, scorer = self.scheme, self.scorer
+        mirrored = self.inference.symmetric and not scorer.whole_document
+        asked = [
+            d.with_pairs([*d.pairs, *pairing.time_pairs(d)]) if scorer.handles_times else d
+            for d in documents
         ]
+        every = [both_ways(d, scheme) for d in asked] if mirrored else asked
+        scored = []
+        for document, own, whole, scores in zip(
+            documents, asked, every, checked_scores(scorer, every, scheme), strict=True
+        ):
+            if added := pinning.pinned_pairs(own, scheme)[0]:
+                # A pair that only a pin names has no score.
+                places = {pair.key: place for place, pair in enumerate(whole.pairs)}
+                own = own.with_pairs([*own.pairs, *added])
+                whole = both_ways(own, scheme) if mirrored else own
+                padded = np.pad(scores, ((0, 1), (0, 0)))
+                scores = padded[[places.get(pair.key, -1) for pair in whole.pairs]]
+            weighted = scores * pairing.pair_weights(whole, scores, scheme)[:, None]
+            problem = self._inference_for(whole).problem_for(whole.pairs, weighted, scheme, whole)
+            scored.append(
+                ScoredDocument(document, own, scores, problem, mirrored, scorer.whole_document)
+            )
+        return scored
+
+    def _inference_for(self, document: Document) -> Inference:
+        """A date in a pin means little unless the calendar holds too."""
+        inference, times = self.inference, {time.id for time in document.times}
+        if inference.reads_dates or not any({p.source, p.target} & times for p in document.pins):
+            return inference
+        return Inference(
+            inference.decoder, [*inference.sets, load_plugin("constraints", DATE_CONSTRAINTS)]
+        )
 
     def _prepared(self, documents: Sequence[Document]) -> tuple[list[Document], list[Document]]:
-        """Each document with its events: as it was given, and with pairs for the scorer."""
-        given = list(documents)
+        """Each document with its events and times: as it was given, and with pairs to score."""
+        given = [tagged(each, self.tagger) if self.tagger else each for each in documents]
         read = [preparation.with_bounded_sentences(without_marks(each)) for each in given]
         related = [[event.id for event in document.events] for document in read]
         bare = [n for n, document in enumerate(read) if document.tokens and not related[n]]
         if bare and self.detector:
             found = checked_events(self.detector, [read[n] for n in bare], self.scorer)
             for n, (events, related[n]) in zip(bare, found, strict=True):
-                given[n] = read[n] = replace(read[n], events=events)
+                given[n] = read[n] = with_events(read[n], events)
+        given, read = (
+            [pinning.with_pins_resolved(d, self.scheme) for d in own] for own in (given, read)
+        )
         return given, [
             d.with_pairs(self._pairs(d, ids)) for d, ids in zip(read, related, strict=True)
         ]
@@ -88,51 +168,110 @@ class Pipeline:
             given = document.pairs_of()
         if document.pairs_of():
             return list(given)
+        if self.window is None:
+            return [*pairing.document_pairs(document), *given]
         return [*preparation.window_pairs(document, related, self.window), *given]
 
     def _decoded(self, given: Document, scored: ScoredDocument) -> Prediction | TempreError:
+        pins = pinning.pinned_pairs(scored.asked, self.scheme)[1]
         try:
-            decoded = scored.problem.decode()
+            decoded = scored.problem.decode(pins)
+        except PinConflict as conflict:
+            return pinning.in_words(conflict, scored.asked)
         except TempreError as error:
             return error
         if self.inference.decoder.enforces_constraints and not decoded.status.consistent:
             fix = "Raise decoder.time_limit" if decoded.status is Status.UNKNOWN else "Drop one"
-            return TempreError(f"no labels were found that fit the constraint sets. {fix}.")
-        read = scored.document
-        events = [
-            replace(
-                event,
-                attributes={
-                    **event.attributes,
-                    "tense": read.tense(event.id),
-                    "polarity": read.polarity(event.id),
-                },
+            why = f" {decoded.conflict}" if decoded.conflict else ""
+            return TempreError(f"no labels were found that fit the constraint sets.{why} {fix}.")
+        prediction = assembled(
+            given,
+            scored.asked,
+            self._relations(scored, decoded, pins),
+            decoded,
+            self.scheme,
+            scored.preferred,
+        )
+        if pins:
+            unpinned = scored.problem.decode()
+            free = list(
+                scored.ordering(
+                    replace(unpinned, labels=unpinned.labels[: self._scored_count(scored)])
+                ).spans
             )
-            for event in given.events
-        ]
-        relations = self._relations(scored, decoded.labels[: len(read.pairs)])
-        pairs = tuple(Pair(r.source, r.target, r.label, r.kind) for r in relations)
-        document = replace(given, events=tuple(events), pairs=pairs, links=())
-        return Prediction(document, self.scheme, relations, decoded.status)
+            named = {end for pin in scored.asked.pins for end in (pin.source, pin.target)}
+            prediction = replace(
+                prediction, moved=pinning.moved(free, list(prediction.ordering.spans), named)
+            )
+        if self.scorer.handles_times:
+            notices.note_unresolved(given)
+            notices.note_contradictions(prediction)
+        return prediction
 
-    def _relations(self, scored: ScoredDocument, labels: Sequence[str]) -> list[Relation]:
+    def _scored_count(self, scored: ScoredDocument) -> int:
+        """How many of the pairs are not there for a pin alone."""
+        document = scored.document
+        return len(document.pairs) + self.scorer.handles_times * len(pairing.time_pairs(document))
+
+    def _relations(
+        self, scored: ScoredDocument, decoded: Decoded, pins: Collection[int]
+    ) -> list[Relation]:
         pooled, scheme = scored.pooled_scores(), self.scheme
         # The temperature was fitted to temporal pairs alone.
         calibrations = {
             TEMPORAL: self.calibration,
             CAUSAL: self.calibration.model_copy(update={"temperature": 1.0}),
         }
+        names = {kind: scheme.labels(kind) for kind in KINDS}
         chances = {
-            kind: own.probabilities(pooled[:, : len(scheme.labels(kind))]).tolist()
+            kind: own.probabilities(pooled[:, : len(names[kind])]).tolist()
             for kind, own in calibrations.items()
         }
-        relations = []
-        for row, (pair, label) in enumerate(zip(scored.document.pairs, labels, strict=True)):
-            names = scheme.labels(pair.kind)
-            scores = dict(zip(names, pooled[row].tolist(), strict=False))
-            probability = chances[pair.kind][row][names.index(label)]
-            local = max((label, *names), key=scores.__getitem__)
+        relations, rows = [], pooled.tolist()
+        for row, (pair, label) in enumerate(zip(scored.asked.pairs, decoded.labels, strict=False)):
+            scores = dict(zip(names[pair.kind], rows[row], strict=False))
+            probability = chances[pair.kind][row][names[pair.kind].index(label)]
+            local = max((label, *scores), key=scores.__getitem__)
             relations.append(
-                Relation(pair.source, pair.target, label, probability, local, pair.kind, scores)
+                Relation(
+                    pair.source,
+                    pair.target,
+                    label,
+                    probability,
+                    local,
+                    pair.kind,
+                    scores,
+                    row in pins,
+                )
             )
         return relations
+
+
+def assembled(
+    given: Document,
+    read: Document,
+    relations: Sequence[Relation],
+    decoded: Decoded,
+    scheme: Scheme,
+    preferred: Sequence[str],
+) -> Prediction:
+    """`given` has the user's text and offsets, and `read` the text without marks."""
+    events = []
+    for event in given.events:
+        own = {key: value for key, value in event.attributes.items() if key not in _DERIVED}
+        attributes = {**own, "tense": read.tense(event.id), "polarity": read.polarity(event.id)}
+        attributes |= {"hypothetical": "true"} if read.hypothetical(event.id) else {}
+        events.append(replace(event, attributes=attributes))
+    timed = has_time(read)
+    between_events = [r for r, own in zip(relations, timed, strict=True) if not own]
+    to_times = list(compress(relations, timed))
+    pairs, links = (
+        [Pair(r.source, r.target, r.label, r.kind) for r in own]
+        for own in (between_events, to_times)
+    )
+    document = replace(
+        given, events=tuple(events), pairs=tuple(pairs), links=(*links, *decoded.between_dates)
+    )
+    return Prediction(
+        document, scheme, between_events, decoded.status, to_times, decoded.days, preferred
+    )

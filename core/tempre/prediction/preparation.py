@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from tempre.data.formats.plain_text import MOST_CHARACTERS
 from tempre.errors import TempreError
+from tempre.temporal.dating import dated, parse_date
 from tempre.temporal.graph import MOST_PAIRS
 from tempre.text.documents import Document, Mention, Pair
 from tempre.text.inline_marks import marked_spans
@@ -29,11 +30,25 @@ def in_another_script(text: str) -> bool:
     return sum("LATIN" not in name for name in names) > len(names) / 2
 
 
-def check_text(text: str) -> None:
+def as_document(text: str | Document, date: object) -> Document:
+    if not isinstance(text, str | Document):
+        raise TempreError(
+            f"A run takes a string or a Document, not a {type(text).__name__}. "
+            "For files, use tempre.predict_files."
+        )
+    document = Document("text", text) if isinstance(text, str) else text
+    return dated(document, None if date is None else parse_date(date))
+
+
+def check_size(text: str) -> None:
     if len(text) > MOST_CHARACTERS:
         raise TempreError(
             f"the text is over the limit of {MOST_CHARACTERS:,} characters. Split it."
         )
+
+
+def check_text(text: str) -> None:
+    check_size(text)
     if len(word := max(text.split(), key=len, default="")) > LONGEST_WORD:
         fix = (
             "tempre reads English, and cannot cut other scripts into words. Translate the text."

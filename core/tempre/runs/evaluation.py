@@ -1,8 +1,10 @@
 """Measuring the labels of some documents against gold."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -10,31 +12,42 @@ import numpy as np
 from tempre.arrays import Floats, Ints
 from tempre.data.corpus import Dataset
 from tempre.prediction.pipeline import Pipeline
+from tempre.runs.fair_data import foreign_labels
 from tempre.scoring.calibration import Calibration, calibration_error
 from tempre.scoring.metrics import label_scores, micro_scores
+from tempre.scoring.order import order_scores
 from tempre.scoring.scorer import Scorer
 from tempre.structured.problem import Status
 from tempre.temporal.awareness import awareness
-from tempre.temporal.inference import Decoded
-from tempre.temporal.schemes import VAGUE_AS_LABEL
-from tempre.text.documents import CAUSAL, TEMPORAL, Document, Pair
+from tempre.temporal.document_problem import Decoded
+from tempre.temporal.schemes import VAGUE_AS_LABEL, Scheme
+from tempre.temporal.translation import entailed
+from tempre.text.documents import (
+    CAUSAL,
+    TEMPORAL,
+    Document,
+    Pair,
+    creation_time,
+    event_pairs,
+    has_time,
+)
 
 # Stage one's argmax, stage one decoded, and the final model decoded.
 STAGES = ("local", "decoded", "global")
 
 
 class Evaluation:
-    """Stage one's and the final model's labels for some documents."""
+    """Stage one's and the final model's labels for some documents, whose gold is in `scheme`."""
 
     def __init__(
-        self,
-        local: Scorer,
-        final: Pipeline,
-        documents: Sequence[Document],
+        self, local: Scorer, final: Pipeline, documents: Sequence[Document], scheme: Scheme
     ) -> None:
-        self.documents, self.scheme = documents, final.scheme
-        self._temporal = np.array([p.kind == TEMPORAL for d in documents for p in d.pairs], bool)
-        self.gold = self._indices([p.label for d in documents for p in d.pairs_of()])
+        self.documents, self._own_scheme = documents, final.scheme
+        self.scheme = scheme if foreign_labels(documents, scheme, final.scheme) else final.scheme
+        self._timed = np.array([timed for d in documents for timed in has_time(d)], bool)
+        kinds = np.array([p.kind == TEMPORAL for d in documents for p in d.pairs], bool)
+        self._temporal = kinds & ~self._timed
+        self.gold = self._temporal_indices([list(d.pairs) for d in documents])
         first = replace(final, scorer=local).scored(documents)
         last = first if final.scorer is local else final.scored(documents)
         self.scored = dict(zip(STAGES, (first, first, last), strict=True))
@@ -46,16 +59,31 @@ class Evaluation:
             self.results["global"] if last is first else [each.problem.decode() for each in first]
         )
 
+    @cached_property
+    def _translation(self) -> Mapping[str, str | None]:
+        return {} if self.scheme is self._own_scheme else entailed(self._own_scheme, self.scheme)
+
     def _indices(self, labels: Sequence[str | None]) -> Ints:
-        return np.array([self.scheme.labels().index(str(label)) for label in labels], dtype=int)
+        numbers: dict[str | None, int] = {label: n for n, label in enumerate(self.scheme.labels())}
+        return np.array([numbers[label] for label in labels], dtype=int)
 
     def temporal_scores(self) -> Floats:
         """The final model's (temporal pairs, L)."""
-        scores = np.concatenate([scored.pooled_scores() for scored in self.scored["global"]])
-        return scores[self._temporal, : len(self.scheme.labels())]
+        listed = [s.pooled_scores()[: len(s.document.pairs)] for s in self.scored["global"]]
+        scores = np.concatenate(listed)[self._temporal, : len(self._own_scheme.labels())]
+        if self._translation:
+            return (
+                scores
+                @ np.eye(len(self.scheme.labels()))[self._indices([*self._translation.values()])]
+            )
+        return scores
 
     def metrics(self, dataset: Dataset, calibration: Calibration) -> dict[str, dict[str, Any]]:
         measured = {stage: self._measure(self.results[stage], dataset) for stage in STAGES}
+        for stage in STAGES:
+            listed = zip(self.scored[stage], self.results[stage], strict=True)
+            timelines = ((own.document, list(own.ordering(result).spans)) for own, result in listed)
+            measured[stage]["order"] = order_scores(timelines, self.scheme)
         scores = self.temporal_scores()
         raw = calibration.model_copy(update={"temperature": 1.0})
         measured["global"]["calibration_error"] = {
@@ -81,12 +109,15 @@ class Evaluation:
 
     def _answers(self, results: Sequence[Decoded]) -> list[list[Pair]]:
         return [
-            [replace(p, label=label) for p, label in zip(d.pairs, result.labels, strict=False)]
+            [
+                Pair(p.source, p.target, self._translation.get(label, label), p.kind)
+                for p, label in zip(d.pairs, result.labels, strict=False)
+            ]
             for d, result in zip(self.documents, results, strict=True)
         ]
 
     def _temporal_indices(self, answers: Sequence[list[Pair]]) -> Ints:
-        return self._indices([p.label for own in answers for p in own if p.kind == TEMPORAL])
+        return self._indices([p.label for p in compress(chain(*answers), self._temporal)])
 
     def _measure(self, results: Sequence[Decoded], dataset: Dataset) -> dict[str, Any]:
         answers = self._answers(results)
@@ -109,10 +140,28 @@ class Evaluation:
         ]
         if causal:
             measured["causal"] = {"accuracy": 100 * sum(causal) / len(causal), "pairs": len(causal)}
+        if self._timed.any():
+            measured["time_pairs"] = self._time_pairs(answers)
         return measured
 
+    def _time_pairs(self, answers: Sequence[list[Pair]]) -> dict[str, Any]:
+        """Accuracy, apart for the pairs with the document's date and with other times."""
+        right: dict[str, list[bool]] = {}
+        for document, own in zip(self.documents, answers, strict=True):
+            date = creation_time(document)
+            for pair, answer in compress(zip(document.pairs, own, strict=True), has_time(document)):
+                to_date = date and date.id in (pair.source, pair.target)
+                right.setdefault("date" if to_date else "time", []).append(pair == answer)
+        return {
+            k: {"accuracy": 100 * sum(v) / len(v), "pairs": len(v)}
+            for k, v in sorted(right.items())
+        }
+
     def _awareness(self, answers: Sequence[list[Pair]], dataset: Dataset) -> dict[str, Any]:
-        both = list(zip(self.documents, answers, strict=True))
+        both = [
+            (d.with_pairs(event_pairs(d)), event_pairs(d.with_pairs(own)))
+            for d, own in zip(self.documents, answers, strict=True)
+        ]
         scopes = {"awareness": [(list(d.pairs), own) for d, own in both]}
         times = dataset.system_time_links
         if all(document.id in times for document in self.documents):
@@ -130,7 +179,8 @@ class Evaluation:
         """A score-file row for each pair: the final model's scores, gold and each stage's label."""
         for index, document in enumerate(self.documents):
             scores = self.scored["global"][index].pooled_scores().tolist()
-            for row, pair in enumerate(document.pairs):
+            between_events = (not timed for timed in has_time(document))
+            for row, pair in compress(enumerate(document.pairs), between_events):
                 yield {
                     "doc": document.id,
                     "source": pair.source,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from tempre.checksums import verify
 from tempre.errors import TempreError
 from tempre.files import check_writable, files_under, read_versioned
 from tempre.json_rows import read_sound_rows
-from tempre.plugins.registry import PluginRecord
+from tempre.plugins.registry import PluginRecord, entry_points
 from tempre.scoring.detector import DEFAULT_DETECTOR
 from tempre.temporal.scheme_choice import choose_scheme
 from tempre.temporal.schemes import CAUSAL_INVERSES, Scheme, with_label_order
@@ -95,6 +96,14 @@ def _validated(model: Any, content: object, place: object) -> Any:
             f"{place} is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}. "
             "Restore it from a copy."
         ) from None
+
+
+def shipped_folder(name: object) -> Path | None:
+    """An entry point names the package that holds a run's folder."""
+    for point in entry_points("run"):
+        if point.name == name and not Path(point.name, MANIFEST).exists():
+            return Path(str(resources.files(point.value) / point.name))
+    return None
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -4,7 +4,7 @@ from typing import Any
 
 from tempre.data.loading import DataOptions
 from tempre.plugins import registry
-from tempre.plugins.base import Options
+from tempre.plugins.base import Options, Softness
 from tempre.plugins.listing import described_options, description
 from tempre.scoring.options import TrainOptions
 
@@ -27,5 +27,7 @@ def describe_plugin(name: str) -> list[dict[str, Any]]:
         found = registry.plugin_class(kind, name)
         [point] = (point for point in registry.entry_points(kind) if point.name == name)
         own = described_options(registry.section_of(kind, name), found.Options)
+        if kind == "constraints" and "weight" not in found.Options.model_fields:
+            own += described_options(name, Softness)
         entries.append(entry(kind, registry.package_of(point), found, own))
     return entries

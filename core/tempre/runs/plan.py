@@ -20,14 +20,16 @@ from tempre.errors import TempreError
 from tempre.plugins import registry
 from tempre.plugins.base import parse_options
 from tempre.plugins.settings import Settings, configured, section
-from tempre.runs.fair_data import refuse_overlap
+from tempre.runs.fair_data import as_scored, refuse_overlap
 from tempre.runs.folder import SCORER, Manifest, read_manifest, verify_component
+from tempre.runs.other_corpora import OtherCorpora
 from tempre.scoring.detector import DEFAULT_DETECTOR, EventDetector
 from tempre.scoring.options import TrainOptions
 from tempre.scoring.scorer import Context, Scorer
 from tempre.structured.decoder import Decoder
-from tempre.temporal.inference import DEFAULT_CONSTRAINTS, DEFAULT_DECODER, Constraints, Inference
-from tempre.text.documents import Document, both_ways
+from tempre.temporal.document_problem import DEFAULT_DECODER
+from tempre.temporal.inference import DEFAULT_CONSTRAINTS, Constraints, Inference
+from tempre.text.documents import Document, both_ways, event_pairs, has_time
 
 DEFAULT_SCORER = "bert-bilstm"
 SECTIONS = ("scorer", "train", "data", "detector")
@@ -106,6 +108,14 @@ class TrainingPlan:
     def _check(self) -> None:
         if self.scorer.needs_training:
             self.dataset.split("train")
+        timed = any(any(has_time(d)) for own in self.dataset.splits.values() for d in own)
+        if timed and not self.scorer.handles_times:
+            raise TempreError(
+                "The data has pairs with times, which this scorer does not handle. Use "
+                "--scorer document, or leave out data.time_pairs."
+            )
+        if self.options.also and not self.scorer._learns_from_choices:
+            raise TempreError("train.also needs a neural scorer. Choose one, or leave it out.")
         every = [d.pairs for documents in self.dataset.splits.values() for d in documents]
         self.inference.review(every, self.dataset.scheme)
         self.threads()
@@ -130,7 +140,19 @@ class TrainingPlan:
         return self.scorer._computing(self.device, self.options.threads)
 
     def documents(self, split: str) -> list[Document]:
-        return [document for document in self.dataset.splits.get(split, ()) if document.pairs]
+        return self._splits.get(split, [])
+
+    @cached_property
+    def _splits(self) -> dict[str, list[Document]]:
+        scheme, splits = self.dataset.scheme, self.dataset.splits
+        return {
+            split: as_scored([d for d in documents if d.pairs], self.scorer, scheme)
+            for split, documents in splits.items()
+        }
+
+    @cached_property
+    def others(self) -> OtherCorpora:
+        return OtherCorpora.of(self.options.also, self.dataset)
 
     def _augmented(self, split: str) -> Sequence[Document]:
         scheme = self.dataset.scheme
@@ -150,6 +172,12 @@ class TrainingPlan:
             cache=cache_folder(),
             checkpoint=cache_folder() / "checkpoints" / f"{self.stage_one_key}.safetensors",
             start_from=self.start_from,
+            also=self.others.translated(
+                self.dataset.scheme,
+                times=self.scorer.handles_times,
+                far=self.scorer.whole_document,
+                flip=self.options.flip,
+            ),
         )
 
     @cached_property
@@ -161,6 +189,8 @@ class TrainingPlan:
             mode="json", exclude={"labels", "files", "detector"}
         )
         stage = self.options.stage_one()
+        if self.others.parts:
+            stage["also"] = [dataset.digest for dataset, _ in self.others.parts]
         corpus = self.dataset.source and self.dataset.source.version
         return digest(
             [scorer, inputs, parent, self.dataset.digest, corpus, self.seed, stage, _packages()]
@@ -172,7 +202,7 @@ class TrainingPlan:
         decoder = registry.record_of("decoder", self.inference.decoder).model_dump()
         sets = [registry.record_of("constraints", s).model_dump() for s in self.inference.sets]
         sets.sort(key=lambda record: record["name"])
-        parts = [self.stage_one_key, decoder, sets, self.options.model_dump()]
+        parts = [self.stage_one_key, decoder, sets, self.options.stated()]
         # The default is left out, so that work stored before there was a choice keeps its name.
         if (found := self._detector_record()) and found["detector"].name != DEFAULT_DETECTOR:
             parts.append(found["detector"].model_dump())
@@ -185,10 +215,13 @@ class TrainingPlan:
         train = self.documents("train")
         typical = train or [*self.documents("dev"), *self.documents("test")]
         gaps = [
-            abs(d.sentence_of(p.source) - d.sentence_of(p.target)) for d in typical for p in d.pairs
+            abs(d.sentence_of(p.source) - d.sentence_of(p.target))
+            for d in typical
+            for p in event_pairs(d)
         ]
         inherited = self.parent.seen if self.parent else []
-        own = overlap.sketches([*train, *self.documents("dev")])
+        own = overlap.sketches({d.text: d for d in self.others.documents()}.values())
+        own = [*overlap.sketches([*train, *self.documents("dev")]), *own]
         return Manifest(
             scorer=registry.record_of("scorer", self.scorer),
             decoder=registry.record_of("decoder", self.inference.decoder),

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from tempre.errors import TempreError
 from tempre.files import PathLike
@@ -20,12 +21,26 @@ from tempre.prediction import bulk
 from tempre.prediction.journal import journal_at
 from tempre.prediction.pipeline import Pipeline
 from tempre.prediction.reading import Input, input_files
-from tempre.runs.folder import own_files
-from tempre.runs.run import Run, load_run
+from tempre.runs.folder import own_files, shipped_folder
+from tempre.runs.run import Choices, Run, load_run
+from tempre.scoring.tagger import DEFAULT_TAGGER, TimeTagger
 from tempre.structured.decoder import Decoder
-from tempre.temporal.inference import Constraints, Inference
+from tempre.temporal.inference import Constraints
+from tempre.text.documents import Document
 
 log = logging.getLogger(__name__)
+
+SHIPPED_RUN = "timeline"
+
+
+def timeline(text: str | Document, date: object = None, **choices: Any) -> Prediction:
+    """The timeline of a text, by the run that tempre ships. `choices` are as for any run."""
+    return _shipped_run()(text, date=date, **choices)
+
+
+@cache
+def _shipped_run() -> Run:
+    return load_run(shipped_folder(SHIPPED_RUN) or SHIPPED_RUN)
 
 
 def predict_files(
@@ -38,18 +53,23 @@ def predict_files(
     window: int | None = None,
     jobs: int = 1,
     cluster: str | None = None,
+    date: object = None,
+    pins: PathLike | None = None,
+    tagger: str | TimeTagger = DEFAULT_TAGGER,
 ) -> Iterator[Prediction]:
     """A prediction for each document of these files and folders, in order, as they are ready.
 
     `-` is standard input. A bad document is logged and the others go on, and `TempreError` is
     raised after the last. `jobs` counts processes, and `cluster` is a Dask scheduler's address.
+    `date` serves the documents that have none, and `pins` is a file of relations that must hold.
     """
     files, failures = input_files(paths), Failures()
-    choices = run._prediction_choices(decoder, constraints, settings, window)
-    pipeline = _loader(run, *choices, remote=jobs > 1 or bool(cluster))
+    choices = run._prediction_choices(decoder, constraints, settings, window, tagger)
+    pipeline = _loader(run, choices, remote=jobs > 1 or bool(cluster))
+    batches = bulk.read_batches(files, failures, date, pins)
 
     def stream() -> Iterator[Prediction]:
-        for outcomes in bulk.predicted(pipeline, bulk.read_batches(files, failures), jobs, cluster):
+        for outcomes in bulk.predicted(pipeline, batches, jobs, cluster):
             for outcome in outcomes:
                 if isinstance(outcome, str):
                     failures.report(outcome)
@@ -72,6 +92,9 @@ def write_predictions(
     window: int | None = None,
     jobs: int = 1,
     cluster: str | None = None,
+    date: object = None,
+    pins: PathLike | None = None,
+    tagger: str | TimeTagger = DEFAULT_TAGGER,
 ) -> None:
     """What `tempre predict` does: `predict_files`, into a file, a folder or standard output.
 
@@ -79,9 +102,13 @@ def write_predictions(
     """
     files, failures = input_files(paths), Failures()
     of_run = [run.path / name for name in own_files(run.path, run._manifest)] if run.path else []
-    writer = Writer(format, None if out in (None, "-") else Path(out or ""), [*files, *of_run])
-    inference, window = run._prediction_choices(decoder, constraints, settings, window)
-    pipeline = _loader(run, inference, window, remote=jobs > 1 or bool(cluster))
+    writer = Writer(
+        format,
+        None if out in (None, "-") else Path(out or ""),
+        [*files, *of_run, *([Path(pins)] if pins else [])],
+    )
+    choices = run._prediction_choices(decoder, constraints, settings, window, tagger)
+    pipeline = _loader(run, choices, remote=jobs > 1 or bool(cluster))
 
     def rendered(batches: Iterable[list[Input]]) -> Iterator[list[Rendered]]:
         return (
@@ -89,11 +116,12 @@ def write_predictions(
         )
 
     plugins = [
-        record_of("decoder", inference.decoder),
-        *(record_of("constraints", s) for s in inference.sets),
+        record_of("tagger", choices.tagger),
+        record_of("decoder", choices.inference.decoder),
+        *(record_of("constraints", s) for s in choices.inference.sets),
     ]
     job = run.record, run._scorer_changes, plugins, window, writer.format.suffixes
-    batches = bulk.read_batches(files, failures)
+    batches = bulk.read_batches(files, failures, date, pins)
     with (
         journal_at(writer.journal, [job, metadata.version("tempre")])
         if writer.journal
@@ -106,27 +134,28 @@ def write_predictions(
     failures.raise_if_any()
 
 
-def _loader(run: Run, inference: Inference, window: int, remote: bool) -> Callable[[], Pipeline]:
+def _loader(run: Run, choices: Choices, remote: bool) -> Callable[[], Pipeline]:
     """The weights are loaded by whichever process gets a batch, and once."""
     if not remote:
-        return cache(partial(run._pipeline, inference, window))
+        return cache(partial(run._pipeline, choices))
     if run.path is None:
         raise TempreError("Workers load the run from its folder. Call run.save(FOLDER) first.")
     changes = {f"scorer.{key}": value for key, value in run._scorer_changes.items()}
-    return partial(_loaded, _Remote(run.path.resolve(), run._device, changes, inference, window))
+    # A shipped run goes by its name, since each machine has it in another place.
+    place = run.path.name if shipped_folder(run.path.name) == run.path else run.path.resolve()
+    return partial(_loaded, _Remote(place, run._device, changes, choices))
 
 
 @dataclass(frozen=True)
 class _Remote:
-    path: Path
+    path: Path | str
     device: str
     scorer_settings: Settings = field(compare=False)
-    inference: Inference = field(compare=False)
-    window: int
+    choices: Choices = field(compare=False)
     job: uuid.UUID = field(default_factory=uuid.uuid4)
 
 
 @lru_cache(maxsize=1)
 def _loaded(job: _Remote) -> Pipeline:
     run = load_run(job.path, device=job.device, settings=job.scorer_settings)
-    return run._pipeline(job.inference, job.window)
+    return run._pipeline(job.choices)

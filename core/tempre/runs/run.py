@@ -2,10 +2,11 @@
 
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tempre.cache import cache_folder
 from tempre.checksums import checksums
@@ -20,20 +21,30 @@ from tempre.plugins.settings import Settings, check_sections, constraint_choices
 from tempre.prediction import preparation
 from tempre.prediction.blame import predict_each
 from tempre.prediction.pipeline import Pipeline
+from tempre.prediction.times import chosen_tagger
 from tempre.runs import folder as run_folder
 from tempre.runs.evaluation import Evaluation
 from tempre.runs.fair_data import answerable, refuse_overlap
 from tempre.runs.folder import DETECTOR, FORMAT, LOCAL_SCORER, SCORER, Manifest
 from tempre.scoring.calibration import Calibration
 from tempre.scoring.scorer import Context, Scorer, without_cache
+from tempre.scoring.tagger import DEFAULT_TAGGER, TimeTagger
 from tempre.structured.decoder import Decoder
-from tempre.structured.exact import ExactDecoder
-from tempre.temporal.inference import DEFAULT_DECODER, TIMELINE_CONSTRAINTS, Constraints, Inference
+from tempre.temporal.document_problem import DEFAULT_DECODER
+from tempre.temporal.inference import TIMELINE_CONSTRAINTS, Constraints, Inference
 from tempre.temporal.schemes import Scheme
-from tempre.text.documents import Document
+from tempre.text.documents import Document, Pair
 from tempre.text.documents import both_ways as in_both_directions
 
 log = logging.getLogger(__name__)
+
+
+class Choices(NamedTuple):
+    """What a prediction's arguments come to."""
+
+    inference: Inference
+    window: int | None
+    tagger: TimeTagger
 
 
 class Run:
@@ -111,11 +122,20 @@ class Run:
     def _calibration(self) -> Calibration:
         return Calibration(**self._manifest.calibration)
 
-    def _pipeline(self, inference: Inference, window: int) -> Pipeline:
-        scorer, detector = self._for_prediction
-        kinds = self._manifest.kinds
+    def _pipeline(self, choices: Choices) -> Pipeline:
+        (scorer, detector), window = self._for_prediction, choices.window
+        if window is None and not scorer.whole_document:
+            window = self._manifest.sentence_window
+        kinds, calibration = self._manifest.kinds, self._calibration()
         return Pipeline(
-            scorer, inference, self.scheme, detector, window, kinds, self._calibration()
+            scorer,
+            choices.inference,
+            self.scheme,
+            detector,
+            window,
+            kinds,
+            calibration,
+            choices.tagger,
         )
 
     def _prediction_choices(
@@ -124,16 +144,17 @@ class Run:
         constraints: Constraints | None,
         settings: Settings | None,
         window: int | None,
-    ) -> tuple[Inference, int]:
-        """By default the labels fit one real timeline, which takes an exact decoder."""
+        tagger: str | TimeTagger,
+    ) -> Choices:
+        """By default the labels fit one real timeline, which not every decoder can see to."""
         if window is not None and window < 0:
             raise TempreError(f"The window cannot be {window}. Give 0 or more sentences.")
         if constraints is None:
             constraints = [*(own.name for own in self._manifest.constraints), TIMELINE_CONSTRAINTS]
-        if decoder is None and not isinstance(self._inference(None, [], {}).decoder, ExactDecoder):
+        if decoder is None and not self._inference(None, [], {}).decoder.takes_any_constraint:
             decoder = DEFAULT_DECODER
-        inference = self._inference(decoder, constraints, settings or {})
-        return inference, self._manifest.sentence_window if window is None else window
+        inference = self._inference(decoder, constraints, settings or {}, ["tagger"])
+        return Choices(inference, window, chosen_tagger(tagger, settings))
 
     def _inference(
         self,
@@ -190,16 +211,16 @@ class Run:
         """
         inference = self._inference(decoder, constraints, settings or {}, ["data"])
         dataset = self._data(data, settings or {}, split)
-        documents = answerable(dataset, split, self._manifest)
+        documents = answerable(dataset, split, self._manifest, self.scorer)
         if not allow_overlap:
             refuse_overlap(documents, self._manifest.seen, "--allow-overlap")
         if both_ways:
-            documents = [in_both_directions(document, self.scheme) for document in documents]
+            documents = [in_both_directions(document, dataset.scheme) for document in documents]
         inference.review([document.pairs for document in documents], self.scheme)
         if dataset.notice:
             log.warning("%s", dataset.notice)
         pipeline = Pipeline(self.scorer, inference, self.scheme)
-        evaluation = Evaluation(self._component(LOCAL_SCORER), pipeline, documents)
+        evaluation = Evaluation(self._component(LOCAL_SCORER), pipeline, documents, dataset.scheme)
         for notice in evaluation.notices(split, dataset):
             log.warning("%s", notice)
         return evaluation.metrics(dataset, self._calibration())
@@ -213,24 +234,28 @@ class Run:
         constraints: Constraints | None = None,
         settings: Settings | None = None,
         window: int | None = None,
+        date: object = None,
+        pins: Iterable[Pair | tuple[str, str, str]] = (),
+        tagger: str | TimeTagger = DEFAULT_TAGGER,
     ) -> Prediction:
         """The events of a text and their relations, by default fitting one real timeline.
 
         Events are detected, unless they are marked in the text or given as (start, end) offsets.
         `window` is the greatest distance of a pair in sentences: the training data's, by default.
+        `date` is when the text was written. `pins` are (source, target, label) that must hold.
         """
-        choices = self._prediction_choices(decoder, constraints, settings, window)
-        if not isinstance(text, str | Document):
-            raise TempreError(
-                f"A run takes a string or a Document, not a {type(text).__name__}. "
-                "For files, use tempre.predict_files."
-            )
-        document = Document("text", text) if isinstance(text, str) else text
+        choices = self._prediction_choices(decoder, constraints, settings, window, tagger)
+        document = preparation.as_document(text, date)
+        try:
+            own = [pin if isinstance(pin, Pair) else Pair(*map(str, pin)) for pin in pins]
+        except TypeError:
+            raise TempreError('Give each pin as a triple, like ("e1", "e2", "BEFORE").') from None
+        document = replace(document, pins=(*document.pins, *own)) if own else document
         if events is not None:
             document = preparation.with_spans(document, events)
             if not document.events:
                 return Prediction(document, self.scheme)
-        [outcome] = predict_each(self._pipeline(*choices), [document])
+        [outcome] = predict_each(self._pipeline(choices), [document])
         if isinstance(outcome, TempreError):
             raise TempreError(f"Cannot predict: {outcome}")
         return outcome
@@ -254,8 +279,11 @@ class Run:
 
 
 def load_run(path: PathLike, *, device: str = "auto", settings: Settings | None = None) -> Run:
-    """A saved run. `settings` may change `scorer.` options, such as the path of a moved encoder."""
-    folder = Path(path)
+    """A saved run. `settings` may change `scorer.` options, such as the path of a moved encoder.
+
+    The name `timeline` is the run that tempre ships, unless there is a run's folder of that name.
+    """
+    folder = run_folder.shipped_folder(path) or Path(path)
     manifest = run_folder.read_manifest(folder)
     run = Run(manifest, run_folder.read_metrics(folder), folder, device)
     check_sections(settings or {}, ["scorer"])

@@ -21,7 +21,8 @@ from tempre.scoring.calibration import Calibration
 from tempre.scoring.detector import DEFAULT_DETECTOR, EventDetector
 from tempre.scoring.scorer import Scorer, checked_scores
 from tempre.structured.decoder import Decoder
-from tempre.temporal.inference import DEFAULT_CONSTRAINTS, DEFAULT_DECODER, Constraints
+from tempre.temporal.document_problem import DEFAULT_DECODER
+from tempre.temporal.inference import DEFAULT_CONSTRAINTS, Constraints
 
 log = logging.getLogger(__name__)
 
@@ -76,14 +77,17 @@ def complete(plan: TrainingPlan, local: Scorer) -> Run:
     if final is not local:
         components[LOCAL_SCORER] = local
     if plan.detector and (train := plan.documents("train")):
+        texts = {d.text: d for d in plan.others.with_all_events()}
+        train, dev = [*train, *texts.values()], plan.documents("dev")
         context = replace(
-            plan.context, train=train, dev=plan.documents("dev"), checkpoint=None, start_from=None
+            plan.context, train=train, dev=dev, also=(), checkpoint=None, start_from=None
         )
         components[DETECTOR] = copy.copy(plan.detector)
         components[DETECTOR].fit(context, final)
 
+    scheme = plan.dataset.scheme
     evaluations = {
-        split: Evaluation(local, Pipeline(final, plan.inference, plan.dataset.scheme), documents)
+        split: Evaluation(local, Pipeline(final, plan.inference, scheme), documents, scheme)
         for split in ("dev", "test")
         if (documents := plan.documents(split))
     }

@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from tempre.plugins.base import Options
 
 Share = Annotated[float, Field(ge=0, lt=1)]
+_NOT_IN_FORMAT_1 = ("also", "keep", "balance")
 
 
 class TrainOptions(Options):
@@ -23,6 +24,9 @@ class TrainOptions(Options):
     threads: PositiveInt | None = None
     """CPU threads for a neural scorer: all, by default. Their number changes the rounding."""
 
+    also: str | None = None
+    """More corpora to learn from, in any scheme, with commas between. For neural scorers."""
+
     epochs: NonNegativeInt = 35
     """Stage one: the most epochs. 0 leaves the stage out."""
     patience: PositiveInt = 7
@@ -37,6 +41,10 @@ class TrainOptions(Options):
     """Stage one: linear warms up over a tenth of the steps, then falls to zero."""
     clip: NonNegativeFloat = 0.0
     """Stage one: the largest gradient norm. 0 is no limit."""
+    keep: Literal["best", "last"] = "best"
+    """Stage one: keep the epoch with the best dev F1, or the last."""
+    balance: Annotated[float, Field(ge=0, le=1)] = 0.0
+    """Stage one: at 0 every pair weighs the same, and at 1 every document."""
     checkpoint_seconds: NonNegativeFloat = 120.0
     """Stage one: save a checkpoint after an epoch if this long has passed since the last."""
 
@@ -56,4 +64,9 @@ class TrainOptions(Options):
     def stage_one(self) -> dict[str, object]:
         """The options that decide stage one's result."""
         later = ("ssvm_", "detect_events", "checkpoint_seconds", "allow_overlap")
-        return {key: value for key, value in self if not key.startswith(later)}
+        return {key: value for key, value in self.stated().items() if not key.startswith(later)}
+
+    def stated(self) -> dict[str, object]:
+        """Stored work is named by this, so an option that it never had counts only once set."""
+        fields = type(self).model_fields
+        return {k: v for k, v in self if k not in _NOT_IN_FORMAT_1 or v != fields[k].default}

@@ -32,6 +32,7 @@ class Context:
     `device` is a torch device, or `auto`. `cache` is a folder for work that other runs can reuse,
     or None if nothing should be kept. `checkpoint` is a file name that only this same job gets.
     `start_from` is the folder that the scorer of `train.start_from` was saved in.
+    `also` has the documents of `train.also`, where a label may be a choice: `BEFORE|INCLUDES`.
     """
 
     scheme: Scheme
@@ -43,6 +44,7 @@ class Context:
     cache: Path | None = None
     checkpoint: Path | None = None
     start_from: Path | None = None
+    also: Sequence[Document] = ()
 
     def progress(self, items: Iterable[Item], label: str) -> Iterable[Item]:
         """The items, behind a progress bar if standard error is a terminal."""
@@ -61,6 +63,13 @@ class Scorer(Plugin):
     handles_times: ClassVar[bool] = False
     """Whether it can score an event against a time. Other scorers are never asked to."""
 
+    whole_document: ClassVar[bool] = False
+    """Whether it scores any two events of a text, however far apart, and their reverse alike.
+
+    Prediction then places every event, and pairs are scored in one direction only.
+    """
+
+    _learns_from_choices: ClassVar[bool] = False
     # Stage one's epochs, for the run's record.
     _history: dict[str, Any] | None = None
 

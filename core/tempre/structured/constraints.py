@@ -1,8 +1,10 @@
 """Constraints on labellings: the interface, linear rows and tables."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +13,24 @@ from tempre.arrays import Bools, Floats, Ints, ranges
 from tempre.errors import TempreError
 
 TOLERANCE = 1e-6
+# A table is read in pieces, and reports only so many broken tuples, to bound memory and time.
+TUPLES_AT_ONCE = 2**18
+MOST_BROKEN_TUPLES = 20_000
+
+
+@dataclass(frozen=True)
+class SearchTask:
+    """What a constraint is asked to find labellings for: `scores` and `allowed` (V, L).
+
+    `constraints` are all those of the problem. `effort` scales the work, which should be counted
+    in steps so that reruns agree, but must end when `time.monotonic()` passes `deadline`.
+    """
+
+    scores: Floats
+    allowed: Bools
+    constraints: Sequence["Constraint"]
+    effort: float
+    deadline: float
 
 
 class Constraint(ABC):
@@ -23,6 +43,13 @@ class Constraint(ABC):
     def violations(self, labels: Ints) -> int:
         """How often the labelling (V,) breaks the constraint, as reports count it."""
         return len(self.broken(labels))
+
+    def propose(self, task: SearchTask) -> Iterable[Ints]:
+        """Good labellings (V,) that satisfy this constraint, for problems too hard to solve.
+
+        Each is checked against every constraint before it is used.
+        """
+        return ()
 
 
 class LinearRows(Constraint):
@@ -78,6 +105,20 @@ def select_rows(rows: LinearRows, keep: Bools) -> LinearRows:
     return LinearRows(numbers, rows.variables[terms], rows.weights[terms], rows.upper[keep])
 
 
+def row_keys(rows: LinearRows) -> Ints:
+    """A hash (R,) of each row, whatever the order of its terms."""
+
+    def mixed(bits: Any) -> Any:
+        bits = (bits ^ bits >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
+        return bits ^ bits >> np.uint64(29)
+
+    odd = 2 * np.arange(rows.weights.shape[1], dtype=np.uint64) + np.uint64(1)
+    weights = (mixed((rows.weights + 0.0).view(np.uint64)) * odd).sum(axis=1)
+    keys: Ints = mixed((rows.upper + 0.0).view(np.uint64))
+    np.add.at(keys, rows.rows, mixed(weights + mixed(rows.variables.astype(np.uint64) + 1)))
+    return keys
+
+
 def join_rows(parts: Sequence[LinearRows], width: int) -> LinearRows:
     """All the rows, with their weights cut or padded to `width` labels."""
     if len(parts) == 1 and parts[0].weights.shape[1] == width:
@@ -106,7 +147,8 @@ class Table(Constraint):
 
     def __init__(self, variables: ArrayLike, allowed: ArrayLike) -> None:
         self.allowed: Bools = np.asarray(allowed, dtype=bool)
-        tuples = np.asarray(variables, dtype=np.intp)
+        tuples = np.asarray(variables)
+        tuples = tuples if tuples.dtype == np.int32 else tuples.astype(np.intp, copy=False)
         self.variables: Ints = tuples if tuples.size else tuples.reshape(0, self.allowed.ndim)
         if self.variables.shape[1:] != (self.allowed.ndim,):
             raise TempreError(
@@ -114,21 +156,40 @@ class Table(Constraint):
                 f"(T, {self.allowed.ndim}), not {self.variables.shape}."
             )
 
-    def _cells(self, labels: Ints) -> Ints:
-        cells = labels[self.variables[:, 0]]
-        for position in range(1, self.allowed.ndim):
-            cells = cells * self.allowed.shape[position] + labels[self.variables[:, position]]
-        return cells
+    def _pieces(self, labels: Ints) -> Iterator[tuple[Ints, Ints]]:
+        """Some tuples (N, K) at a time, with the flat cell (N,) that each has in the table."""
+        small = labels.astype(np.min_scalar_type(self.allowed.size))
+        for first in range(0, len(self.variables), TUPLES_AT_ONCE):
+            tuples = self.variables[first : first + TUPLES_AT_ONCE]
+            cells = small.take(tuples[:, 0])
+            for position in range(1, self.allowed.ndim):
+                cells *= self.allowed.shape[position]
+                cells += small.take(tuples[:, position])
+            yield tuples, cells
+
+    def _broken_tuples(self, labels: Ints, most: float = np.inf) -> tuple[Ints, Ints]:
+        """Tuples (B, K) that are not allowed, and their cells (B,)."""
+        forbidden, found, count = ~self.allowed.ravel(), [], 0
+        for tuples, cells in self._pieces(labels):
+            bad = np.flatnonzero(forbidden.take(cells))
+            if count + len(bad) > most:
+                bad = bad[np.linspace(0, len(bad) - 1, int(most) - count, dtype=int)]
+            found.append((tuples[bad], cells[bad]))
+            if (count := count + len(bad)) >= most:
+                break
+        if len(found) <= 1:
+            return found[0] if found else (self.variables, labels[:0])
+        return np.concatenate([own for own, _ in found]), np.concatenate([own for _, own in found])
 
     def violations(self, labels: Ints) -> int:
-        return int(np.count_nonzero(~self.allowed.ravel()[self._cells(labels)]))
+        forbidden = ~self.allowed.ravel()
+        return sum(int(np.count_nonzero(forbidden.take(c))) for _, c in self._pieces(labels))
 
     def broken(self, labels: Ints) -> LinearRows:
-        cells = self._cells(labels)
-        bad = np.flatnonzero(~self.allowed.ravel()[cells])
-        if not len(bad):
+        tuples, cells = self._broken_tuples(labels, MOST_BROKEN_TUPLES)
+        if not len(cells):
             return LinearRows.none()
-        distinct, which = np.unique(cells[bad], return_inverse=True)
+        distinct, which = np.unique(cells, return_inverse=True)
         table = self.allowed.tobytes()
         found = [_forbidden_boxes(table, self.allowed.shape, cell) for cell in distinct.tolist()]
         counts = np.array([len(boxes) for boxes in found])
@@ -136,7 +197,7 @@ class Table(Constraint):
         count, arity, width = boxes.shape
         return LinearRows(
             np.repeat(np.arange(count), arity),
-            np.repeat(self.variables[bad], counts[which], axis=0).ravel(),
+            np.repeat(tuples, counts[which], axis=0).ravel(),
             boxes.reshape(-1, width),
             np.full(count, arity - 1),
         )

@@ -30,8 +30,11 @@ def decode_greedily(problem: Problem, time_limit: float = math.inf) -> Solution:
         return problem.solution(problem.argmax(), Status.INFEASIBLE)
     if not problem.violations(labels := merged.expand(merged.best)):
         return problem.solution(labels, Status.OPTIMAL)
-    domains = Domains(merged, [c for c in merged.constraints if isinstance(c, Table)])
-    status = _Search(domains).run(deadline)
+    domains = Domains(merged, [c for c in merged.constraints if isinstance(c, Table)], deadline)
+    try:
+        status = _Search(domains).run()
+    except TimeoutError:
+        status = Status.UNKNOWN
     labels = merged.expand(domains.open.argmax(axis=1)) if status.consistent else problem.argmax()
     return problem.solution(labels, status)
 
@@ -43,7 +46,7 @@ class _Search:
         self.least = np.zeros(len(domains.open))
         self.lead = np.zeros(len(domains.open))
 
-    def run(self, deadline: float) -> Status:
+    def run(self) -> Status:
         domains = self.domains
         everything = np.arange(len(domains.open))
         if not domains.propagate(everything):
@@ -52,7 +55,7 @@ class _Search:
         decisions: list[tuple[int, int, int]] = []
         stuck = None
         while self.lead[variable := int(self.lead.argmax())] >= 0:
-            if time.monotonic() > deadline:
+            if time.monotonic() > domains.deadline:
                 return Status.UNKNOWN
             # Retrying the variable that failed finds the decision at fault without a search
             # through all the unrelated ones made since.

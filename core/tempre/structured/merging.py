@@ -4,7 +4,7 @@ import numpy as np
 
 from tempre.arrays import Bools, Floats, Ints
 from tempre.structured.constraints import Constraint, LinearRows, Table, join_rows
-from tempre.structured.problem import Problem
+from tempre.structured.problem import Problem, Solution, Status
 
 
 class Merged:
@@ -20,7 +20,10 @@ class Merged:
         leaders = np.arange(count)
         self.label_maps: Ints = np.tile(np.arange(self.width), (count, 1))
         self.constraints: list[Constraint] = []
-        regrets = _regrets(problem)
+        self.problem = problem
+        # Scaling by a power of two is exact, and keeps differences of huge scores finite.
+        self._exponent = np.frexp(np.abs(problem.scores).max(initial=0.0))[1]
+        regrets = _regrets(problem, self._exponent)
         tied = np.zeros(count, dtype=bool)
         for constraint in problem.constraints:
             if not (isinstance(constraint, Table) and self._is_tie(constraint.allowed)):
@@ -57,6 +60,22 @@ class Merged:
         """Merged labels (M,) as the original variables' labels (V,)."""
         return self.label_maps[np.arange(len(self.owners)), choice[self.owners]]
 
+    def choice(self, labels: Ints) -> Ints:
+        """The inverse of `expand`."""
+        choice = np.zeros(len(self.regrets), dtype=np.intp)
+        choice[self.owners] = (self.label_maps == labels[:, None]).argmax(axis=1)
+        return choice
+
+    def loss(self, choice: Ints) -> float:
+        return float(self.regrets[np.arange(len(choice)), choice].sum())
+
+    def solution(self, choice: Ints, status: Status, least_loss: float) -> Solution:
+        """The solution for merged labels (M,), if no consistent ones lose less than this."""
+        top = self.problem.solution(self.expand(self.best), status).objective
+        with np.errstate(over="ignore", invalid="ignore"):
+            bound = top - float(np.ldexp(least_loss, self._exponent))
+        return self.problem.solution(self.expand(choice), status, bound)
+
     def broken(self, choice: Ints) -> LinearRows:
         """The rows that merged labels (M,) break, over the merged variables."""
         labels = self.expand(choice)
@@ -69,9 +88,7 @@ class Merged:
         return LinearRows(rows.rows, self.owners[rows.variables], weights, rows.upper)
 
 
-def _regrets(problem: Problem) -> Floats:
-    # Scaling by a power of two is exact, and keeps differences of huge scores finite.
-    _, exponent = np.frexp(np.abs(problem.scores).max(initial=0.0))
+def _regrets(problem: Problem, exponent: int) -> Floats:
     scaled = np.ldexp(problem.scores, -exponent)
     best = scaled[np.arange(len(scaled)), problem.argmax()]
     return np.where(problem.allowed, best[:, None] - scaled, np.inf)

@@ -28,11 +28,15 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Solution:
-    """A label index for each variable (V,). Unless the status is consistent, it is a best try."""
+    """A label index for each variable (V,). Unless the status is consistent, it is a best try.
+
+    No consistent labelling scores more than `bound`, if the decoder gives one.
+    """
 
     labels: Ints
     objective: float
     status: Status
+    bound: float | None = None
 
 
 class Problem:
@@ -79,11 +83,19 @@ class Problem:
         masked = np.count_nonzero(~self.allowed[np.arange(len(labels)), labels])
         return int(masked) or sum(constraint.violations(labels) for constraint in self.constraints)
 
-    def solution(self, labels: Ints, status: Status) -> Solution:
-        """The labelling (V,) with its objective."""
+    def solution(self, labels: Ints, status: Status, bound: float | None = None) -> Solution:
+        """The labelling (V,) with its objective, which is also its bound if it is optimal."""
         with np.errstate(over="ignore"):
             objective = float(self.scores[np.arange(len(labels)), labels].sum())
-        return Solution(labels, objective, status)
+        return Solution(labels, objective, status, objective if status == Status.OPTIMAL else bound)
+
+
+def satisfies(problem: Problem, labels: Ints) -> bool:
+    """Quicker than counting violations, where there may be very many."""
+    return bool(problem.allowed[np.arange(len(labels)), labels].all()) and not any(
+        each.violations(labels) if isinstance(each, Table) else len(each.broken(labels))
+        for each in problem.constraints
+    )
 
 
 def checked(constraints: Iterable[Constraint], allowed: Bools) -> tuple[Constraint, ...]:

@@ -1,6 +1,7 @@
 """The small 0-1 programs that the exact method hands to a solver."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -22,6 +23,8 @@ class Program:
     costs: Doubles
     matrix: csr_array
     upper: Doubles
+    stoppers: list[Callable[[], object]] = field(default_factory=list, compare=False, repr=False)
+    """`solve` may add functions that end it early. Another thread calls them, as at Ctrl-C."""
 
     def holds(self, x: Bools) -> bool:
         """Whether `x` (C,) satisfies every row."""

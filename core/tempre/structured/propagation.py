@@ -1,5 +1,6 @@
 """Ruling out the labels that no allowed tuple of a table supports."""
 
+import time
 from collections.abc import Sequence
 
 import numpy as np
@@ -27,6 +28,8 @@ class _Watcher:
         self.members = one_hot.reshape(len(combinations), self.arity * merged.width)
 
     def touching(self, variables: Ints) -> Ints:
+        if len(variables) == len(self.degrees):
+            return np.arange(len(self.tuples))
         found = self.by_owner[ranges(self.starts[variables], self.degrees[variables])]
         return np.unique(found) if len(variables) > 1 else found
 
@@ -43,7 +46,8 @@ class _Watcher:
 class Domains:
     """The labels still open to each merged variable (M, L), with a trail to undo removals."""
 
-    def __init__(self, merged: Merged, tables: Sequence[Table]) -> None:
+    def __init__(self, merged: Merged, tables: Sequence[Table], deadline: float) -> None:
+        self.deadline = deadline
         self.regrets = merged.regrets
         self.width = merged.width
         self.open: Bools = np.ascontiguousarray(np.isfinite(merged.regrets))
@@ -60,12 +64,14 @@ class Domains:
         while len(changed):
             if not self.open[changed].any(axis=1).all():
                 return False
-            dead = [
-                watcher.unsupported(tuples[start : start + CHUNK], self._cells, self._flat)
-                for watcher in self._watchers
-                for tuples in [watcher.touching(changed)]
-                for start in range(0, len(tuples), CHUNK)
-            ]
+            dead = []
+            for watcher in self._watchers:
+                tuples = watcher.touching(changed)
+                for start in range(0, len(tuples), CHUNK):
+                    if time.monotonic() > self.deadline:
+                        raise TimeoutError
+                    some = tuples[start : start + CHUNK]
+                    dead.append(watcher.unsupported(some, self._cells, self._flat))
             changed = self._close(np.concatenate(dead)) if dead else changed[:0]
         return True
 

@@ -1,8 +1,11 @@
 """A document's pairs as variables, and the ConstraintSet interface."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
-from typing import ClassVar
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise
+from types import MappingProxyType
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,11 +14,14 @@ from tempre.arrays import Ints, ranges
 from tempre.errors import TempreError
 from tempre.plugins.base import Plugin
 from tempre.structured.constraints import Constraint
+from tempre.temporal.dating import node_periods
+from tempre.temporal.periods import Period
 from tempre.temporal.schemes import Scheme
 from tempre.text.documents import KINDS, TEMPORAL, Document, Pair
 
 MOST_PAIRS = 250_000
-MOST_CHAINS = 20_000_000
+MOST_CHAINS = 21_000_000
+CHAINS_AT_ONCE = 2**16
 
 
 def check_pair_count(count: int) -> None:
@@ -31,6 +37,7 @@ class PairGraph:
     `sources` and `targets` (V,) index `events`, a list of ids. The first `listed` variables are the
     pairs that were given, and the rest are implied. If `symmetric`, every pair has a reverse with
     the inverse label. `document` has no labels or links, and is None when only scores were given.
+    Then `extras` has the other keys of each listed pair's row in the file, but never its `gold`.
     """
 
     def __init__(
@@ -41,10 +48,12 @@ class PairGraph:
         *,
         symmetric: bool = False,
         implied: Sequence[Pair] = (),
+        extras: Sequence[Mapping[str, Any]] = (),
     ) -> None:
         check_pair_count(len(pairs) + len(implied))
         self.scheme, self.document, self.symmetric = scheme, document, symmetric
         self.listed = len(pairs)
+        self.extras: Sequence[Mapping[str, Any]] = extras or [MappingProxyType({})] * len(pairs)
         if implied:
             given = {pair.key for pair in pairs}
             extra = {pair.key: pair for pair in implied if pair.key not in given}
@@ -91,6 +100,14 @@ class PairGraph:
     def __len__(self) -> int:
         return len(self.sources)
 
+    @cached_property
+    def periods(self) -> list[Period | None]:
+        """The place in the calendar of each of `events`, if it is a time with a value.
+
+        Where only scores were given, that is a name that is an ISO date.
+        """
+        return node_periods(self.events, self.document)
+
     def variables(self, kind: str = TEMPORAL) -> Ints:
         """The variables (N,) of a kind, `temporal` or `causal`."""
         return np.flatnonzero(self._causal == KINDS.index(kind))
@@ -119,11 +136,28 @@ class PairGraph:
                 f"A document has {chains:,} chains of two pairs, and the limit is "
                 f"{MOST_CHAINS:,}. Split it, or list fewer pairs."
             )
-        second = ranges((np.cumsum(degrees) - degrees)[targets], onward)
-        third = self._find(np.repeat(sources * len(self.events), onward) + targets[second])
-        closed = third >= 0
-        columns = [np.repeat(edges, onward)[closed], edges[second[closed]], third[closed]]
-        return np.array(columns).T
+        starts = np.cumsum(degrees) - degrees
+
+        def closed(part: slice) -> Ints:
+            counts = onward[part]
+            second = ranges(starts[targets[part]], counts)
+            third = self._find(
+                np.repeat(sources[part] * len(self.events), counts) + targets[second]
+            )
+            found = third >= 0
+            return np.array(
+                [np.repeat(edges[part], counts)[found], edges[second[found]], third[found]]
+            )
+
+        if chains <= CHAINS_AT_ONCE:
+            return closed(slice(None)).T
+        columns, filled = np.empty((3, chains), np.int32 if chains > 4e6 else np.intp), 0
+        cuts = np.searchsorted(np.cumsum(onward), range(CHAINS_AT_ONCE, chains, CHAINS_AT_ONCE))
+        for first, stop in pairwise([0, *cuts, len(edges)]):
+            piece = closed(slice(first, stop))
+            columns[:, filled : filled + piece.shape[1]] = piece
+            filled += piece.shape[1]
+        return columns[:, :filled].T
 
 
 class ConstraintSet(Plugin):
@@ -131,6 +165,9 @@ class ConstraintSet(Plugin):
 
     symmetric: ClassVar[bool] = False
     """Whether this set ties each pair to its reverse. If so, the graph has every reverse."""
+
+    reads_dates: ClassVar[bool] = False
+    """Whether this set keeps `graph.periods` in order. If so, results give each event's days."""
 
     def implied_pairs(self, graph: PairGraph) -> Iterable[Pair]:
         """Pairs to add, without scores. Every set is asked before any states its constraints."""

@@ -16,6 +16,7 @@ from tempre.testing.decoders import DecoderSuite
 from tempre.testing.detectors import DetectorSuite
 from tempre.testing.scorers import ScorerSuite
 from tempre.testing.suite import Suite
+from tempre.testing.taggers import TaggerSuite
 
 SUITES: Mapping[Kind, type[Suite]] = {
     "scorer": ScorerSuite,
@@ -23,6 +24,7 @@ SUITES: Mapping[Kind, type[Suite]] = {
     "constraints": ConstraintSuite,
     "corpus": CorpusSuite,
     "detector": DetectorSuite,
+    "tagger": TaggerSuite,
 }
 
 

@@ -14,8 +14,9 @@ from tempre.errors import TempreError
 from tempre.structured.constraints import Constraint, LinearRows
 from tempre.structured.decoder import Decoder
 from tempre.structured.problem import Problem, Solution
+from tempre.temporal.document_problem import DocumentProblem
 from tempre.temporal.graph import ConstraintSet, PairGraph
-from tempre.temporal.inference import DocumentProblem, Inference, score_width
+from tempre.temporal.inference import Inference, score_width
 from tempre.temporal.schemes import INTERVALS, START_POINTS, Scheme
 from tempre.testing.stories import stories
 from tempre.testing.suite import Suite, require

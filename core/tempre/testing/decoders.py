@@ -113,6 +113,10 @@ def _judged(solution: Solution, case: Case) -> Solution:
     if status.consistent:
         require(case.consistent[tuple(labels)], f"It claims {status}, but breaks a constraint.")
     if best is not None:
+        require(
+            solution.bound is None or solution.bound >= best - slack,
+            f"It claims that nothing scores over {solution.bound}, but brute force finds {best:g}.",
+        )
         require(status is not Status.INFEASIBLE, "It claims infeasible, but there is a solution.")
         require(
             status is not Status.OPTIMAL or total >= best - slack,

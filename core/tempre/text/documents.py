@@ -13,6 +13,7 @@ from tempre.text.segmentation import Token
 TEMPORAL = "temporal"
 CAUSAL = "causal"
 KINDS = (TEMPORAL, CAUSAL)
+ROLE, CREATION_TIME = "functionInDocument", "CREATION_TIME"
 
 
 class HasInverses(Protocol):
@@ -58,9 +59,11 @@ class Pair:
 class Document:
     """A text with its events, and the `pairs` of events to label.
 
+    A pair may also join an event and a time, for a scorer that handles times.
     `links` are further labelled relations that are not predicted: a TimeML file's TLINKs as it
     has them, or a corpus's links to `times`. A time outside the text has an empty span.
     `sentence_starts` are character offsets; without them, sentences are found by rule.
+    `pins` are relations that a prediction must keep. One's target may be a date.
     """
 
     id: str
@@ -70,6 +73,7 @@ class Document:
     times: Sequence[Mention] = ()
     links: Sequence[Pair] = ()
     sentence_starts: Sequence[int] | None = None
+    pins: Sequence[Pair] = ()
 
     def __post_init__(self) -> None:
         if problem := next(iter(self._problems()), None):
@@ -88,6 +92,7 @@ class Document:
                     f"the text's {len(self.text)} characters. Correct its offsets"
                 )
         keys: set[tuple[str, str, str]] = set()
+        ids.update(time.id for time in self.times)
         for pair in self.pairs:
             for end in (pair.source, pair.target):
                 if end not in ids:
@@ -104,12 +109,19 @@ class Document:
         other.__dict__["_analysis"] = self._analysis
         return other
 
+    @property
+    def date(self) -> str | None:
+        """When the text was written, in ISO 8601: the value of its TimeML creation time."""
+        own = creation_time(self)
+        value = own.attributes.get("value", "") if own else ""
+        return value if value[:1].isdigit() else None
+
     def pairs_of(self, kind: str = TEMPORAL) -> list[Pair]:
         """The pairs of one kind, `temporal` or `causal`, in order."""
         return [pair for pair in self.pairs if pair.kind == kind]
 
     def event(self, event_id: str) -> Mention:
-        """The event with this id."""
+        """The event with this id, or else the time."""
         return self._analysis.events[event_id]
 
     def event_text(self, event_id: str) -> str:
@@ -150,6 +162,13 @@ class Document:
         given = self.event(event_id).attributes.get("polarity")
         return given.upper() if given else grammar.polarity(*self._lead_up(event_id))
 
+    def hypothetical(self, event_id: str) -> bool:
+        """Whether a modal, a condition or a wish leaves it open that the event happens, by rule."""
+        token = self.token_of(event_id)
+        first = max(self.sentences[self.sentence_of(event_id)].start, token - grammar.CLAUSE)
+        words = [each.text for each in self.tokens[first : token + 1]]
+        return grammar.hypothetical(words, self.tags[first : token + 1])
+
     def _lead_up(self, event_id: str) -> tuple[list[str], Sequence[str]]:
         token = self.token_of(event_id)
         first = max(self.sentences[self.sentence_of(event_id)].start, token - grammar.REACH)
@@ -166,12 +185,12 @@ class _Analysis:
 
     def __init__(self, document: Document) -> None:
         self.text, self.sentence_starts = document.text, document.sentence_starts
-        self.events = {event.id: event for event in document.events}
+        self.events = {each.id: each for each in (*document.times, *document.events)}
+        self.edges = {edge for event in document.events for edge in (event.start, event.end)}
 
     @cached_property
     def segments(self) -> tuple[list[Token], list[range]]:
-        edges = {edge for event in self.events.values() for edge in (event.start, event.end)}
-        return segmentation.segment(self.text, edges, self.sentence_starts)
+        return segmentation.segment(self.text, self.edges, self.sentence_starts)
 
     @cached_property
     def tags(self) -> list[str]:
@@ -185,6 +204,42 @@ class _Analysis:
         ends, stops = [token.end for token in tokens], [sentence.stop for sentence in sentences]
         firsts = {name: bisect_right(ends, event.start) for name, event in self.events.items()}
         return {name: (first, bisect_right(stops, first)) for name, first in firsts.items()}
+
+
+def creation_time(document: Document) -> Mention | None:
+    """The time that stands for the document's date."""
+    by_role = {time.attributes.get(ROLE): time for time in reversed(document.times)}
+    return by_role.get(CREATION_TIME) or by_role.get("PUBLICATION_TIME")
+
+
+def with_times(document: Document, times: Iterable[Mention]) -> Document:
+    """A copy with other times, which shares this document's tokens and tags."""
+    return _sharing_words(document, replace(document, times=tuple(times)))
+
+
+def with_events(document: Document, events: Iterable[Mention]) -> Document:
+    """A copy with events, which shares the tokens and tags if none has to be cut for them."""
+    other = replace(document, events=tuple(events))
+    edges = {edge for token in document.tokens for edge in token[1:]}
+    return _sharing_words(document, other) if other._analysis.edges <= edges else other
+
+
+def _sharing_words(document: Document, other: Document) -> Document:
+    shared = vars(document._analysis).keys() & {"segments", "tags"}
+    vars(other._analysis).update({name: vars(document._analysis)[name] for name in shared})
+    return other
+
+
+def has_time(document: Document) -> list[bool]:
+    """For each pair, whether one of its ends is a time."""
+    events = {event.id for event in document.events}
+    return [pair.source not in events or pair.target not in events for pair in document.pairs]
+
+
+def event_pairs(document: Document) -> list[Pair]:
+    return [
+        pair for pair, timed in zip(document.pairs, has_time(document), strict=True) if not timed
+    ]
 
 
 def both_ways(document: Document, scheme: HasInverses) -> Document:
@@ -202,4 +257,10 @@ def unlabelled(document: Document, kind: str | None = None) -> Document:
     """The document with its pairs, or those of one kind, and nothing that gives a label away."""
     blank = document.with_pairs(blanked(document.pairs_of(kind) if kind else document.pairs))
     object.__setattr__(blank, "links", ())
+    object.__setattr__(blank, "pins", ())
     return blank
+
+
+def timeml_attributes(document: Document, event_id: str) -> dict[str, str]:
+    """What TimeML demands of an event beside its tense and polarity, by rule."""
+    return grammar.kind_of_event(*document._lead_up(event_id))

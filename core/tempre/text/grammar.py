@@ -3,16 +3,41 @@
 import warnings
 from collections.abc import Sequence
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 # How many words before an event can belong to its verb group.
 REACH = 5
+# And how many to its clause.
+CLAUSE = 14
 
 _NEGATIONS = {"not", "n't", "never", "no", "neither", "nor", "without", "cannot"}
 _FUTURE = {"will", "'ll", "wo", "shall"}
 _PAST = {"was", "were", "had", "did"}
 _PRESENT = {"is", "are", "am", "'s", "'re", "'m", "has", "have", "'ve", "do", "does"}
 _LINKING = {"be", "been", "being"}
+_DENIALS = {"no", "without", "denies", "denied"}
+_FAILURES = {"failed", "fails", "refused", "refuses", "declined", "unable"}
+_MODALS = {"would", "could", "might", "may", "should", "can"}
+_CONDITIONS = {"if", "unless", "whether"}
+_WISHES = ("hop", "want", "wish", "threat", "offer", "propos", "aim", "seek")
+_CLASSES = {
+    "REPORTING": ("say", "said", "told", "tell", "report", "announc", "explain", "stated"),
+    "PERCEPTION": ("saw", "seen", "watch", "heard", "observ", "notic"),
+    "ASPECTUAL": (
+        "began",
+        "begin",
+        "begun",
+        "start",
+        "stop",
+        "continu",
+        "finish",
+        "ended",
+        "resum",
+    ),
+    "I_STATE": ("believ", "think", "thought", "hop", "want", "expect", "fear", "know", "knew"),
+    "I_ACTION": ("tried", "attempt", "promis", "offer", "agre", "decid", "ask", "refus", "order"),
+}
 _BARE_TENSES = {
     "VBD": "PAST",
     # The tagger reads most past forms as participles, and without an auxiliary they rarely are.
@@ -68,4 +93,40 @@ def tense(words: Sequence[str], tags: Sequence[str]) -> str:
 
 def polarity(words: Sequence[str], tags: Sequence[str]) -> str:
     """The TimeML polarity of the last word."""
-    return "NEG" if _NEGATIONS.intersection(_verb_group(words, tags)) else "POS"
+    if tags[-1].startswith("NN"):
+        # As in "no further bleeding" and "denies any pain".
+        lead = takewhile(
+            lambda own: own[1][:2] in ("JJ", "NN", "DT"), [*zip(words, tags, strict=True)][-2::-1]
+        )
+        before = [_plain(word).lower() for word in words[-2 - len([*lead]) : -1]]
+        if _DENIALS.intersection(before):
+            return "NEG"
+    group = _verb_group(words, tags)
+    refused = (
+        "to" in group and " ".join(words[-2 - len(group) : -1 - len(group)]).lower() in _FAILURES
+    )
+    return "NEG" if refused or _NEGATIONS.intersection(group) else "POS"
+
+
+def hypothetical(words: Sequence[str], tags: Sequence[str]) -> bool:
+    """Whether the last word is under a modal, a condition or a wish. The future is not."""
+    group, clause = _verb_group(words, tags), [word.lower() for word in words[:-1]]
+    clause = [*takewhile(lambda word: word not in (",", ";", ":", "but"), reversed(clause))]
+    governor = clause[len(group)] if len(clause) > len(group) else ""
+    wished = "to" in group and governor.startswith(_WISHES)
+    return bool(wished or _MODALS.intersection(group) or _CONDITIONS.intersection(clause))
+
+
+def kind_of_event(words: Sequence[str], tags: Sequence[str]) -> dict[str, str]:
+    """TimeML's `class`, `aspect` and `pos` for the last word."""
+    word, group = words[-1].lower(), _verb_group(words, tags)
+    pos = {"VB": "VERB", "NN": "NOUN", "JJ": "ADJECTIVE"}.get(tags[-1][:2], "OTHER")
+    perfect = pos == "VERB" and bool({"has", "have", "had", "'ve"}.intersection(group))
+    going_on = tags[-1] == "VBG" and bool((_PAST | _PRESENT | _LINKING).intersection(group))
+    aspect = "_".join(["PERFECTIVE"] * perfect + ["PROGRESSIVE"] * going_on) or "NONE"
+    fitting = (name for name, stems in _CLASSES.items() if pos == "VERB" and word.startswith(stems))
+    return {
+        "class": next(fitting, "STATE" if pos == "ADJECTIVE" else "OCCURRENCE"),
+        "aspect": aspect,
+        "pos": pos,
+    }

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import tempre
+from tempre_plugins.constraints import placement
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +48,16 @@ class Transitivity(tempre.ConstraintSet):
             )
 
     def constraints(self, graph: tempre.PairGraph) -> Iterator[tempre.Table]:
-        allowed = _table(graph.scheme, self.options.table, graph.symmetric)
-        yield tempre.Table(graph.triangles(), allowed)
+        yield Triangles(graph, _table(graph.scheme, self.options.table, graph.symmetric))
+
+
+class Triangles(tempre.Table):
+    def __init__(self, graph: tempre.PairGraph, allowed: NDArray[np.bool_]) -> None:
+        super().__init__(graph.triangles(), allowed)
+        self.graph = graph
+
+    def propose(self, task: tempre.SearchTask) -> Iterator[placement.Ints]:
+        return placement.proposals(self.graph, task, loose=False)
 
 
 @cache

@@ -42,6 +42,24 @@ class OTC(TimeBank):
         return [*super().files(), *files_in("tempeval3/aquaint")]
 
 
+class TempEval3(TimeBank):
+    """TempEval-3's edition of TimeBank and AQUAINT for training, and Platinum for test."""
+
+    terms = OTC.terms
+
+    def files(self) -> Sequence[str]:
+        return files_in("tempeval3")
+
+    def load(self) -> Mapping[str, Sequence[tempre.Document]]:
+        folder = self.folder()
+        timebank, aquaint, platinum = (
+            [tempre.read_timeml(folder / name) for name in files_in(f"tempeval3/{part}")]
+            for part in ("timebank", "aquaint", "platinum")
+        )
+        usable = sorted(paired(timebank + aquaint), key=lambda document: document.id)
+        return {**tempre.split_documents(usable, dev=0.1, test=0), "test": paired(platinum)}
+
+
 def paired(texts: Sequence[tempre.Document]) -> list[tempre.Document]:
     """The links between events become pairs in text order. `links` keep their own direction."""
     documents, loops, repeats = [], [], []

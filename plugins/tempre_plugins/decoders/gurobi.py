@@ -2,6 +2,7 @@
 
 import logging
 from functools import cache
+from threading import current_thread, main_thread
 
 import gurobipy
 from gurobipy import GRB
@@ -32,12 +33,17 @@ class Gurobi(ExactDecoder):
             model.Params.TimeLimit = seconds
             x = model.addMVar(len(program.costs), vtype=GRB.BINARY, obj=program.costs)
             model.addMConstr(program.matrix, x, "<", program.upper)
+            program.stoppers.append(model.terminate)
             try:
                 model.optimize()
             except gurobipy.GurobiError as error:
                 if error.errno != GRB.Error.SIZE_LIMIT_EXCEEDED:
                     raise TempreError(f"Gurobi failed: {error}. Try --decoder highs.") from error
                 return self._fall_back(program, seconds)
+            finally:
+                program.stoppers.clear()
+            if model.Status == GRB.INTERRUPTED and current_thread() is main_thread():
+                raise KeyboardInterrupt  # Gurobi takes the signal for itself.
             if model.Status in (GRB.INFEASIBLE, GRB.INF_OR_UNBD):
                 return Status.INFEASIBLE, None
             if not model.SolCount:

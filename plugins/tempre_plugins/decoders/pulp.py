@@ -1,12 +1,18 @@
 """Exact decoding on any solver that PuLP finds."""
 
+import time
 import warnings
+from functools import partial
+from threading import Event
 from typing import Any
 
 import pulp
 from numpy.typing import ArrayLike
 
 from tempre import ExactDecoder, Program, Status, TempreError
+
+# PuLP cannot be stopped while it hands a model over, so it gets none that would overrun.
+TERMS_A_SECOND = 30_000
 
 
 class Pulp(ExactDecoder):
@@ -38,18 +44,32 @@ class Pulp(ExactDecoder):
         )
 
     def solve(self, program: Program, seconds: float) -> tuple[Status, ArrayLike | None]:
+        deadline = time.monotonic() + seconds
+        if program.matrix.nnz > TERMS_A_SECOND * max(seconds, 0.1):
+            return Status.UNKNOWN, None
+        stopped = Event()
         model = pulp.LpProblem("decoding", pulp.LpMinimize)
+        program.stoppers.extend([stopped.set, partial(_stop_highs, model)])
         x = [model.add_variable(f"x{n}", cat="Binary") for n in range(len(program.costs))]
         model += pulp.lpDot(x, program.costs.tolist())
         matrix = program.matrix
         for start, stop, bound in zip(
             matrix.indptr, matrix.indptr[1:], program.upper, strict=False
         ):
+            if stopped.is_set():
+                return Status.UNKNOWN, None
             terms = [x[column] for column in matrix.indices[start:stop]]
             if terms:
                 model += pulp.lpDot(terms, matrix.data[start:stop].tolist()) <= float(bound)
-        status = _status(model, model.solve(self._solver(seconds)))
+        solver = self._solver(max(deadline - time.monotonic(), 1e-3))
+        status = _status(model, model.solve(solver))
         return status, [each.value() or 0.0 for each in x] if status.consistent else None
+
+
+def _stop_highs(model: Any) -> None:
+    """Solvers in other processes get Ctrl-C themselves."""
+    if set_option := getattr(getattr(model, "solverModel", None), "setOptionValue", None):
+        set_option("time_limit", 0.0)
 
 
 def _status(model: Any, result: Any) -> Status:

@@ -14,6 +14,7 @@ from tempre.data.formats.corpus_header import KEYS, check_format, scheme_and_not
 from tempre.data.formats.sources import Entry, InputFormat, Source
 from tempre.errors import TempreError, some_of
 from tempre.json_rows import LONGEST_ROW, Row, parse_rows
+from tempre.temporal.dating import dated, parse_date
 from tempre.temporal.schemes import CAUSAL_INVERSES, spelled
 from tempre.text.documents import CAUSAL, TEMPORAL, Document, Mention, Pair
 
@@ -63,9 +64,14 @@ class _Relation(_Object):
     source: _Id
     target: _Id
     label: str = ""
+    pin: str | bool = False
 
-    def pair(self) -> Pair:
-        label = spelled(self.label) or None
+    def pinned(self) -> list[Pair]:
+        """`pin` is a label, or true for the relation's own."""
+        return [self.pair(None if self.pin is True else str(self.pin))] if self.pin else []
+
+    def pair(self, other_label: str | None = None) -> Pair:
+        label = spelled(other_label or self.label) or None
         kind = CAUSAL if label in CAUSAL_INVERSES else TEMPORAL
         return Pair(self.source, self.target, label, kind)
 
@@ -78,10 +84,20 @@ class _Row(_Object):
     times: list[_Time] = []
     links: list[_Relation] = []
     sentence_starts: list[_Offset] | None = None
+    pins: list[_Relation] = []
 
 
 # A prediction also says how decoding went.
-_KNOWN_KEYS = {"split", "status", *KEYS, *_Row.model_fields}
+_KNOWN_KEYS = {
+    "split",
+    "date",
+    "status",
+    "timeline",
+    "time_relations",
+    "moved",
+    *KEYS,
+    *_Row.model_fields,
+}
 
 
 def _read(source: Source) -> Iterator[Entry | TempreError]:
@@ -94,14 +110,24 @@ def _entry(row: Row, source: Source, count: int) -> Entry | TempreError:
     given = row.content
     try:
         if not source.as_corpus:
-            return Entry(parse_document(given, f"{source.name}-{row.number}"), row.place)
+            document = parse_document(given, f"{source.name}-{row.number}")
+            return Entry(_with_date(document, given), row.place)
         # By count and not by line, so that blank lines change no id and no seeded split.
         document, relations = _parse_unchecked(given, f"{source.name}-{count}")
+        try:
+            document = _with_date(document, given)
+        except TempreError as error:
+            log.warning("%s: the date is left out. %s", row.place, error)
         split = None if given.get("split") is None else str(given["split"])
         unused = given.keys() - _KNOWN_KEYS
         return Entry(document, row.place, relations, split, *scheme_and_notice(given), unused)
     except TempreError as error:
         return TempreError(f"{row.place}: {error}")
+
+
+def _with_date(document: Document, row: Mapping[str, Any]) -> Document:
+    date = row.get("date")
+    return document if date in (None, "") else dated(document, parse_date(date))
 
 
 FORMAT = InputFormat(
@@ -142,6 +168,10 @@ def _parse_unchecked(row: Mapping[str, Any], default_id: str) -> tuple[Document,
         times=_mentions(given.times, given.text, "time"),
         links=tuple(link.pair() for link in given.links),
         sentence_starts=None if starts is None else tuple(starts),
+        pins=(
+            *(pin.pair() for pin in given.pins),
+            *(p for r in given.relations for p in r.pinned()),
+        ),
     )
     unverified = (e for e, own in zip(document.events, given.events, strict=True) if not own.text)
     if suspects := [event.id for event in unverified if _looks_shifted(event, given.text)]:
@@ -211,6 +241,8 @@ def document_row(document: Document) -> dict[str, Any]:
         row["times"] = [*map(mention, document.times)]
     if document.links:
         row["links"] = [*map(relation, document.links)]
+    if document.pins:
+        row["pins"] = [*map(relation, document.pins)]
     if document.sentence_starts is not None:
         row["sentence_starts"] = list(document.sentence_starts)
     return row

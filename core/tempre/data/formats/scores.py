@@ -15,14 +15,14 @@ from tempre.errors import TempreError, some_of
 from tempre.files import PathLike
 from tempre.json_rows import read_sound_rows
 from tempre.temporal.graph import check_pair_count
-from tempre.temporal.inference import (
-    score_width,
-)
+from tempre.temporal.inference import score_width
 from tempre.temporal.scheme_choice import choose_scheme
 from tempre.temporal.schemes import CAUSAL_INVERSES, Scheme, parse_label, spelled
 from tempre.text.documents import CAUSAL, TEMPORAL, Pair
 
 log = logging.getLogger(__name__)
+
+WITHHELD = {"doc", "source", "target", "scores", "gold", "label"}
 
 
 @dataclass
@@ -34,6 +34,11 @@ class DocumentRows:
     pairs: list[Pair] = field(default_factory=list)
     scores: list[dict[str, float]] = field(default_factory=list)
     pins: dict[int, str] = field(default_factory=dict)
+
+    def extras(self) -> list[dict[str, Any]]:
+        """What a constraint set may read of each row."""
+        keys = {key for key in set().union(*self.rows) if key.strip().lower() not in WITHHELD}
+        return [{key: row[key] for key in keys & row.keys()} for row in self.rows] if keys else []
 
 
 class ScoreFile:
@@ -63,12 +68,12 @@ class ScoreFile:
         kind = CAUSAL if CAUSAL_INVERSES.keys() & scores.keys() else TEMPORAL
         if scores.keys() != self._labels.get(kind):
             self._meet_labels(scores, kind)
-        pair = Pair(_identifier(row, "source"), _identifier(row, "target"), None, kind)
+        pair = Pair(identifier(row, "source"), identifier(row, "target"), None, kind)
         # A file about a single text needs no "doc", but then no row may have one.
         unnamed = "doc" not in row and not (self.rows and "doc" in self.rows[0])
         if self.rows and "doc" in row and "doc" not in self.rows[0]:
             raise TempreError('this row has a "doc" and the first has none. Give every row one.')
-        name = "" if unnamed else _identifier(row, "doc")
+        name = "" if unnamed else identifier(row, "doc")
         document = self.documents.get(name) or self.documents.setdefault(name, DocumentRows())
         if pair.source == pair.target:
             raise TempreError(f"{pair.source} is paired with itself. Remove the row.")
@@ -142,7 +147,7 @@ def _any_label(kind: str) -> tuple[str, ...]:
     return choose_scheme("timeml").labels(kind)
 
 
-def _identifier(row: Mapping[str, Any], key: str) -> str:
+def identifier(row: Mapping[str, Any], key: str) -> str:
     value = row.get(key)
     if type(value) is float and value.is_integer():
         value = int(value)

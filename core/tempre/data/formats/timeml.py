@@ -135,7 +135,9 @@ def _parsed(content: bytes | str, name: str, place: str) -> TimemlFile:
         return TimemlFile(Document(name, ""), set(), None, {}, set())
     root = _root(content, place)
     try:
-        return _file(root, name, place)
+        opening = content if isinstance(content, str) else content.decode(errors="replace")
+        aside = re.search(rf"<\?{EXTRAS} (.*)\?>\s*<TimeML", opening)
+        return _file(root, aside[1] if aside else "", name, place)
     except RecursionError:
         raise TempreError(f"{place} nests its elements too deeply to be TimeML.") from None
     except TempreError as error:
@@ -185,7 +187,9 @@ def _attributes(element: Element, key: str) -> dict[str, str]:
     return plain | _extras(element).attributes
 
 
-def _file(root: Element, name: str, place: str) -> TimemlFile:
+def _file(root: Element, aside: str, name: str, place: str) -> TimemlFile:
+    if aside and EXTRAS not in root.attrib:
+        root.set(EXTRAS, aside)
     extras = _extras(root)
     header = extras.model_extra or {}
     check_format(header)

@@ -27,11 +27,13 @@ def timeml_text(
     *,
     context: Iterable[Pair] = (),
     header: Mapping[str, Any] | None = None,
+    plain_root: bool = False,
 ) -> str:
     """The document's text, events and times with these links, and none of its own. Save as UTF-8.
 
     The TempEval-3 scorer counts a VAGUE link as a claim, so leave those out of a system's output.
     Causal pairs become CLINKs. `context` holds links that are not to be read back as pairs.
+    With `plain_root`, the root's extras stand before it, where a validator ignores them.
     """
     text = _storable(document.text)
     if lost := [str(found.start()) for found in _NOT_XML.finditer(document.text)]:
@@ -46,9 +48,10 @@ def timeml_text(
         extras |= {"sentence_starts": list(document.sentence_starts), "checksum": checksum(text)}
     instances = _instance_ids(document)
     groups = _by_tag(document.events)
+    aside = json.dumps(extras).replace(">", "\\u003e")
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
-        _tag("TimeML", {}, extras),
+        *([f"<?{EXTRAS} {aside}?>", "<TimeML>"] if plain_root else [_tag("TimeML", {}, extras)]),
         f"<DOCID>{_escaped(document.id)}</DOCID>",
         *_outside_times(document.times),
         f"<TEXT>{_marked_up(text, groups, document.times)}</TEXT>",

@@ -1,0 +1,1 @@
+"""The trained run that tempre ships, in the folder that has its name."""

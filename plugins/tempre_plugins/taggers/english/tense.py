@@ -1,0 +1,35 @@
+"""Whether the clause of a time expression looks back or ahead."""
+
+import re
+
+from tempre_plugins.taggers.english.rulebook import Rulebook
+
+REACH, FAR = 200, 9
+_PASSIVE = re.compile(r"\b(?:be|is|are|being)\s+(?:\w+ly\s+)?\Z")
+_AIM = re.compile(r"\b(?:to|for)\s+\Z|\bto (?:be|re\w+)\b|\b(?:must|should|could|may)\b")
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Z]\w)(?<!\b[A-Z]\w\w)(?<!\.\w)[.!?][\"'\u201d]*\s+(?=\W?[A-Z])|\n\s*\n"
+)
+_CLAUSE_END = re.compile(r"[;:]|\b(?:and|but)\b")
+_DEADLINE = re.compile(r"\b(?:until|till|through|by)\s+\Z", re.IGNORECASE)
+
+
+def tense_at(text: str, start: int, end: int, rules: Rulebook) -> str:
+    """`past`, `future`, `present`, or nothing where the verb is far off or speaks of a deadline."""
+    sentence = _SENTENCE_END.split(text[max(start - REACH, 0) : start + 1])[-1][:-1]
+    ahead = _SENTENCE_END.split(text[end : end + REACH])[0]
+    clause = _CLAUSE_END.split(sentence)[-1]
+    cues = [*rules.tense.finditer(clause)]
+    # In "will be closed", the participle says nothing.
+    cues = [cue for cue in cues if not _PASSIVE.search(clause, 0, cue.start()) or not cue["past"]]
+    deadline, last = _DEADLINE.search(clause), cues[-1].lastgroup if cues else None
+    if deadline and last != "past" and (cues or clause != sentence):
+        return "future"
+    if ahead.startswith(("'s", "\u2019s")) and last != "past":
+        return ""
+    if last == "past":
+        between = clause[cues[-1].end() :]
+        return "" if deadline or _AIM.search(between) or len(between.split()) > FAR else "past"
+    earlier = [*rules.tense.finditer(sentence)]
+    nearest = earlier[-1] if earlier else rules.tense.search(ahead)
+    return last or (str(nearest.lastgroup) if nearest else "")
