@@ -1,6 +1,8 @@
 """Reading users' files, and writing ours so that they appear whole or not at all."""
 
+import csv
 import errno
+import io
 import json
 import os
 import sys
@@ -157,3 +159,11 @@ def check_writable(path: Path) -> None:
 def spreadsheet_text(text: str) -> str:
     """Text for a CSV cell. A leading apostrophe keeps a spreadsheet from running it."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    written = io.StringIO()
+    csv.writer(written).writerows(
+        [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return written.getvalue()

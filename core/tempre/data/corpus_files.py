@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tempre.data.corpus import SPLITS
 from tempre.data.faults import Fault
-from tempre.data.formats.inputs import BY_SUFFIX, read_file
+from tempre.data.formats.inputs import BY_SUFFIX, belongs_to_another, read_file
 from tempre.data.formats.sources import Entry
 from tempre.errors import TempreError, some_of, unknown
 
@@ -74,7 +74,7 @@ def _files(path: Path) -> list[tuple[Path, str | None]]:
             # A stray .json is more often a tool's settings than documents.
             if suffix in _FORMATS and (split or suffix != ".json"):
                 files.append((file, split))
-            else:
+            elif not belongs_to_another(file):
                 others.append(str(file.relative_to(path)))
     if not files:
         raise TempreError(

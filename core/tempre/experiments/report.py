@@ -1,8 +1,6 @@
 """Writing results as CSV, Markdown, LaTeX and one HTML page."""
 
 import base64
-import csv
-import io
 import re
 from collections.abc import Sequence
 from datetime import date
@@ -13,7 +11,7 @@ from typing import Any
 import jinja2
 
 from tempre.experiments.tables import Section, TextTable, explained
-from tempre.files import spreadsheet_text, written_whole
+from tempre.files import csv_text, written_whole
 
 LATEX_ESCAPES = str.maketrans(
     {
@@ -51,14 +49,8 @@ def write(
 
 
 def _csv(rows: Sequence[dict[str, Any]]) -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(column for row in rows for column in row)))
-    writer.writeheader()
-    for row in rows:
-        writer.writerow(
-            {k: spreadsheet_text(v) if isinstance(v, str) else v for k, v in row.items()}
-        )
-    return text.getvalue()
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    return csv_text([columns, *(map(row.get, columns) for row in rows)])
 
 
 def markdown(table: TextTable) -> str:

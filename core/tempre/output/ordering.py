@@ -10,7 +10,9 @@ from tempre.temporal.endpoints import Contradiction, PointOrder, definite, reduc
 from tempre.temporal.schemes import Scheme
 from tempre.text.documents import CAUSAL, Pair
 
-MOST_DRAWN_EVENTS, MOST_DRAWN_RELATIONS = 1_000, 20_000
+MOST_DRAWN_EVENTS, MOST_DRAWN_RELATIONS = 1_000, 125_000
+# Past so many edges for each event, a picture keeps the shortest.
+EDGES_AN_EVENT = 3
 
 Sense = Literal["before", "after", "same", "around", "within", "vague", "causes", "caused"]
 
@@ -55,7 +57,8 @@ def drawable(prediction: LabelledText) -> bool:
 def drawn_relations(prediction: LabelledText) -> tuple[list[Relation], bool]:
     """The edges of a picture, each pointing forward in time, and whether they fit a timeline.
 
-    They are the reduced graph, the causal relations, and the definite ones that decoding changed.
+    They are the reduced graph, the causal relations, and the definite ones that decoding changed
+    unless those are too many.
     """
     if not drawable(prediction):
         raise TempreError(
@@ -68,10 +71,17 @@ def drawn_relations(prediction: LabelledText) -> tuple[list[Relation], bool]:
     consistent = False
     with suppress(Contradiction):
         ends = {(link.source, link.target) for link in _reduced(prediction)}
+        few = sum(r.changed for r in relations) <= max(len(prediction.events), 20)
         relations = [
-            r for r in relations if r.changed or r.kind == CAUSAL or (r.source, r.target) in ends
+            r
+            for r in relations
+            if (r.changed and few) or r.kind == CAUSAL or (r.source, r.target) in ends
         ]
         consistent = True
+    if len(relations) > (most := EDGES_AN_EVENT * max(len(prediction.events), 20)):
+        ranks = {name: rank for rank, name in enumerate(time_spans(prediction))}
+        relations.sort(key=lambda r: abs(ranks.get(r.source, 0) - ranks.get(r.target, 0)))
+        del relations[most:]
     backward = ("after", "within", "caused")
     return [flipped(r, scheme) if sense[r.label] in backward else r for r in relations], consistent
 
@@ -85,7 +95,7 @@ def _reduced(prediction: LabelledText) -> list[Pair]:
         if not order.implies(link):
             order.add(link)
             kept.append(link)
-    return reduction(kept, scheme)
+    return reduction(kept, scheme) if len(kept) <= 1_000 else kept
 
 
 def flipped(relation: Relation, scheme: Scheme) -> Relation:

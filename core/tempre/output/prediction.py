@@ -3,12 +3,15 @@
 import html
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tempre.files import PathLike
+from tempre.output.explaining import Explanation, explained
 from tempre.output.formats import format_of, named_format
 from tempre.output.labelled_text import LabelledText
 from tempre.output.ordering import drawable, time_spans
-from tempre.output.writing import write_file
+from tempre.output.records import event_records
+from tempre.output.writing import write_file, write_text_beside
 from tempre.text.documents import Mention
 
 
@@ -19,9 +22,18 @@ class Prediction(LabelledText):
     def timeline(self) -> list[Mention]:
         """The events that have a definite relation, in the order in which they start.
 
-        Where the relations leave the order open, it is the text's.
+        Where the relations leave the order open, it is the text's, or else the one that a scorer
+        of whole documents leans to, which places every event.
         """
         return [self.document.event(name) for name in time_spans(self)]
+
+    def event_records(self) -> list[dict[str, Any]]:
+        """The rows of the format `events`, in the timeline's order, ready for a data frame."""
+        return event_records(self)
+
+    def relation(self, source: str, target: str) -> Explanation:
+        """How any two events or times relate, by id, and the relations and dates behind it."""
+        return explained(self, source, target)
 
     def render(self, format: str) -> str:
         """The prediction in one of the `OUTPUT_FORMATS`."""
@@ -30,7 +42,10 @@ class Prediction(LabelledText):
 
     def save(self, path: PathLike, format: str | None = None) -> None:
         """Write a file, by default in the format that its suffix names."""
-        write_file(Path(path), self.render(format or format_of(Path(path))))
+        format = format or format_of(Path(path))
+        if suffix := named_format(format).text_suffix:
+            write_text_beside(Path(path), suffix, self.text)
+        write_file(Path(path), self.render(format))
 
     def __str__(self) -> str:
         return self.render("text").rstrip()

@@ -8,7 +8,7 @@ from typing import BinaryIO, TypeAlias
 from urllib.parse import quote
 
 from tempre.errors import TempreError
-from tempre.files import check_writable, written_whole
+from tempre.files import check_writable, read_text, written_whole
 from tempre.output.failures import Failures
 from tempre.output.formats import format_of, named_format
 from tempre.output.labelled_text import LabelledText
@@ -43,6 +43,17 @@ def write_file(path: Path, content: str) -> None:
         file.write(_encoded(content))
 
 
+def write_text_beside(path: Path, suffix: str, text: str) -> None:
+    """The text that a standoff file annotates. Nobody named this file, so none is replaced."""
+    target = path.with_suffix(suffix)
+    if not target.exists():
+        write_file(target, text)
+    elif read_text(target) != text:
+        raise TempreError(
+            f"{target} holds another text than {path.name} is about. Choose another --out."
+        )
+
+
 class Writer:
     """Writes to standard output, to the file `out`, or to a file a document in the folder `out`.
 
@@ -57,6 +68,8 @@ class Writer:
         self.format = named_format(
             format or ("text" if not out and sys.stdout.isatty() else "json")
         )
+        if self.format.text_suffix and not out:
+            raise TempreError("This format takes two files for each document. Give --out FOLDER.")
         self.written = 0
         self._inputs = {path.resolve() for path in inputs}
         if self.folder:
@@ -83,7 +96,8 @@ class Writer:
         if isinstance(outcome, str):
             return None, outcome
         try:
-            return outcome.id, self.format.body(outcome)
+            text = f"\0{outcome.text}" if self.format.text_suffix else ""
+            return outcome.id, self.format.body(outcome) + text
         except TempreError as error:
             return None, f"Document {outcome.id}: {error}"
 
@@ -100,11 +114,11 @@ class Writer:
             for _, body in bodies:
                 stream.write(_encoded(head + body, encoding))
                 stream.flush()
-                head = ""
+                head = self.format.between
             if not self.written:
                 # An earlier file is worth more than an empty one.
                 failures.raise_if_any()
-            stream.write(_encoded(head + foot))
+            stream.write(_encoded(head * (not self.written) + foot))
 
     def _bodies(self, results: Iterable[Rendered], failures: Failures) -> Iterator[tuple[str, str]]:
         for document_id, body in results:
@@ -115,6 +129,9 @@ class Writer:
                 if self.written and not (self.folder or self.format.holds_many):
                     raise TempreError("this format holds one document a file. Give --out FOLDER.")
                 name = self._file_name(document_id)
+                if self.out and (suffix := self.format.text_suffix):
+                    body, _, text = body.partition("\0")
+                    write_text_beside(self.out / name, suffix, text)
             except TempreError as error:
                 failures.report(f"Document {document_id}: {error}")
             else:

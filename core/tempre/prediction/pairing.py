@@ -1,7 +1,8 @@
 """The pairs that a scorer of whole documents, or of times, is asked about."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import count
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from tempre.errors import TempreError
 from tempre.temporal.dating import time_periods
 from tempre.temporal.graph import MOST_PAIRS
 from tempre.temporal.schemes import Scheme
-from tempre.text.documents import Document, Pair, creation_time, has_time
+from tempre.text.documents import Document, Mention, Pair, creation_time, has_time, with_times
 
 # In a longer text, an event is paired with the next few, and then at ever greater distances.
 MOST_FULLY_PAIRED, NEXT, LEAPS = 120, 12, (16, 24, 40, 64, 128, 256, 512, 1024, 2048, 4096)
@@ -37,7 +38,10 @@ def time_pairs(document: Document) -> list[Pair]:
     times = sorted((t for t in document.times if t.id in periods and t.end), key=lambda t: t.start)
     starts, listed = [time.start for time in times], {(p.source, p.target) for p in document.pairs}
     reach = len(times) if len(times) * len(document.events) <= MOST_TIME_PAIRS else NEAREST_TIMES
-    pairs = []
+    inferred = (time for time in document.times if time.id in periods and not time.end)
+    events = {event.id for event in document.events}
+    pairs = [Pair(t.attributes["of"], t.id) for t in inferred if t.attributes.get("of") in events]
+    pairs = [pair for pair in pairs if (pair.source, pair.target) not in listed]
     for event in document.events:
         place = bisect_left(starts, event.start)
         near = [
@@ -48,6 +52,16 @@ def time_pairs(document: Document) -> list[Pair]:
             Pair(event.id, t.id) for t in near if not {(event.id, t.id), (t.id, event.id)} & listed
         ]
     return pairs
+
+
+def with_inferred_days(document: Document, days: Mapping[str, str]) -> Document:
+    taken = {each.id for each in (*document.events, *document.times)}
+    names = (name for number in count(1) if (name := f"t{number}") not in taken)
+    added = (
+        Mention(next(names), 0, 0, {"type": "DATE", "value": day, "of": of})
+        for of, day in days.items()
+    )
+    return with_times(document, [*document.times, *added]) if days else document
 
 
 def pair_weights(document: Document, scores: Floats, scheme: Scheme) -> Floats:
@@ -62,9 +76,10 @@ def pair_weights(document: Document, scores: Floats, scheme: Scheme) -> Floats:
     definite = [n for n, label in enumerate(scheme.labels()) if label != scheme.vague]
     sureness = scores[timed][:, definite].max(axis=1) / np.maximum(scores[timed].sum(axis=1), 1e-30)
     together = [
-        document.sentence_of(p.source) == document.sentence_of(p.target)
-        and document.event(p.target).end
+        "of" in target.attributes
+        or (target.end and document.sentence_of(p.source) == document.sentence_of(p.target))
         for p in pairs
+        for target in [document.event(p.target)]
     ]
     others = min(len(document.events), MOST_FULLY_PAIRED)
     weights[timed] += (

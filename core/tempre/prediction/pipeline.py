@@ -4,7 +4,6 @@ import logging
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from tempre.output.labelled_text import Relation
 from tempre.output.prediction import Prediction
 from tempre.plugins.registry import load_plugin
 from tempre.prediction import notices, pairing, pinning, preparation
+from tempre.prediction.assembly import assembled
 from tempre.scoring.calibration import Calibration
 from tempre.scoring.detector import EventDetector, checked_events
 from tempre.scoring.scorer import Scorer, checked_scores
@@ -30,15 +30,11 @@ from tempre.text.documents import (
     Document,
     Pair,
     both_ways,
-    has_time,
     with_events,
 )
 from tempre.text.inline_marks import without_marks
 
 log = logging.getLogger(__name__)
-
-# What an earlier prediction said of an event, which this one works out anew.
-_DERIVED = ("earliest", "latest", "place", "confidence")
 
 
 @dataclass(frozen=True)
@@ -154,6 +150,8 @@ class Pipeline:
             found = checked_events(self.detector, [read[n] for n in bare], self.scorer)
             for n, (events, related[n]) in zip(bare, found, strict=True):
                 given[n] = read[n] = with_events(read[n], events)
+        for n, days in enumerate(map(self.scorer.inferred_days, read)):
+            given[n], read[n] = (pairing.with_inferred_days(d, days) for d in (given[n], read[n]))
         given, read = (
             [pinning.with_pins_resolved(d, self.scheme) for d in own] for own in (given, read)
         )
@@ -245,33 +243,3 @@ class Pipeline:
                 )
             )
         return relations
-
-
-def assembled(
-    given: Document,
-    read: Document,
-    relations: Sequence[Relation],
-    decoded: Decoded,
-    scheme: Scheme,
-    preferred: Sequence[str],
-) -> Prediction:
-    """`given` has the user's text and offsets, and `read` the text without marks."""
-    events = []
-    for event in given.events:
-        own = {key: value for key, value in event.attributes.items() if key not in _DERIVED}
-        attributes = {**own, "tense": read.tense(event.id), "polarity": read.polarity(event.id)}
-        attributes |= {"hypothetical": "true"} if read.hypothetical(event.id) else {}
-        events.append(replace(event, attributes=attributes))
-    timed = has_time(read)
-    between_events = [r for r, own in zip(relations, timed, strict=True) if not own]
-    to_times = list(compress(relations, timed))
-    pairs, links = (
-        [Pair(r.source, r.target, r.label, r.kind) for r in own]
-        for own in (between_events, to_times)
-    )
-    document = replace(
-        given, events=tuple(events), pairs=tuple(pairs), links=(*links, *decoded.between_dates)
-    )
-    return Prediction(
-        document, scheme, between_events, decoded.status, to_times, decoded.days, preferred
-    )

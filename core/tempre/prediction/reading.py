@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tempre.data.faults import with_relations
-from tempre.data.formats.inputs import BY_SUFFIX, read_file
+from tempre.data.formats.inputs import BY_SUFFIX, belongs_to_another, read_file
 from tempre.data.formats.sources import STANDARD_INPUT
 from tempre.errors import TempreError, some_of
 from tempre.files import PathLike
@@ -44,7 +44,11 @@ def input_files(paths: PathLike | Iterable[PathLike]) -> list[Path]:
             )
         if others:
             log.warning("Skipping files in %s with other suffixes: %s.", path, some_of(others))
-        files += [file for file in inside if file.suffix.lower() in BY_SUFFIX]
+        files += [
+            file
+            for file in inside
+            if file.suffix.lower() in BY_SUFFIX and not belongs_to_another(file)
+        ]
     return files
 
 

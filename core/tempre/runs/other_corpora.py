@@ -9,10 +9,10 @@ from tempre.data.corpus import Dataset
 from tempre.data.loading import load_data
 from tempre.data.time_pairs import with_time_pairs
 from tempre.plugins.registry import load_plugin
-from tempre.scoring.tagger import DEFAULT_TAGGER, TimeTagger, tagged
+from tempre.scoring.tagger import DEFAULT_TAGGER, tagged
 from tempre.temporal.schemes import Scheme
 from tempre.temporal.translation import implied_order, possible_labels
-from tempre.text.documents import Document, Pair, both_ways, with_times
+from tempre.text.documents import Document, Pair, both_ways
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,8 @@ class OtherCorpora:
 
     @classmethod
     def of(cls, names: str | None, main: Dataset) -> "OtherCorpora":
-        datasets = [load_data(name.strip()) for name in (names or "").split(",") if name.strip()]
+        listed = dict.fromkeys(name.strip() for name in (names or "").split(","))
+        datasets = [load_data(name) for name in listed if name]
         if not datasets:
             return cls([])
         held_out = [*main.splits.get("dev", ())]
@@ -49,7 +50,7 @@ class OtherCorpora:
         for dataset, documents in self.parts:
             theirs, labels = dataset.scheme, possible_labels(dataset.scheme, scheme)
             for given in documents:
-                document = _with_values(with_time_pairs(given, theirs), tagger) if times else given
+                document = tagged(with_time_pairs(given, theirs), tagger) if times else given
                 document = both_ways(document, theirs) if flip and theirs.reversible else document
                 stated = {frozenset((p.source, p.target)) for p in document.pairs_of()}
                 pairs = [replace(p, label=labels[str(p.label)]) for p in document.pairs_of()]
@@ -66,19 +67,3 @@ class OtherCorpora:
 
 def _labelled(pairs: Sequence[Pair]) -> list[Pair]:
     return [pair for pair in pairs if pair.label]
-
-
-def _with_values(document: Document, tagger: TimeTagger) -> Document:
-    """Some corpora mark no times, and some mark them without values."""
-    if not any(time.end and not time.attributes for time in document.times):
-        return tagged(document, tagger)
-    bare = Document(document.id, document.text, times=[t for t in document.times if not t.end])
-    found = tagged(bare, tagger).times
-    return with_times(
-        document,
-        [
-            replace(own, attributes=own.attributes or next(near, {}))
-            for own in document.times
-            for near in [(t.attributes for t in found if t.start < own.end and own.start < t.end)]
-        ],
-    )

@@ -204,8 +204,10 @@ class TrainingPlan:
         sets.sort(key=lambda record: record["name"])
         parts = [self.stage_one_key, decoder, sets, self.options.stated()]
         # The default is left out, so that work stored before there was a choice keeps its name.
-        if (found := self._detector_record()) and found["detector"].name != DEFAULT_DETECTOR:
-            parts.append(found["detector"].model_dump())
+        record = self._detector_record().get("detector")
+        changed = self.detector and self.detector.options.model_dump(exclude_defaults=True)
+        if record and (record.name != DEFAULT_DETECTOR or changed):
+            parts.append(record.model_dump())
         return digest(parts)
 
     def _detector_record(self) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
+from itertools import count
 from pathlib import Path
 
 from tempre.errors import TempreError
@@ -40,7 +41,9 @@ def checked_events(
     answers, found = [list(own) for own in detector.detect(documents, scorer)], []
     try:
         for document, spans in zip(documents, answers, strict=True):
-            named = {f"e{number}": span for number, span in enumerate(sorted(spans), start=1)}
+            taken = {time.id for time in document.times}
+            names = (name for number in count(1) if (name := f"e{number}") not in taken)
+            named = dict(zip(names, sorted(spans), strict=False))
             events = tuple(Mention(name, int(a), int(b)) for name, (a, b, _) in named.items())
             Document(document.id, document.text, events)
             found.append((events, [name for name, (*_, paired) in named.items() if paired]))

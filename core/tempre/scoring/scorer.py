@@ -106,6 +106,13 @@ class Scorer(Plugin):
         """Each document's (tokens, D) vectors, if there is an encoder, for event detection."""
         return None
 
+    def inferred_days(self, document: Document) -> Mapping[str, str]:
+        """If it handles times: by event, an ISO day that the text implies but does not name.
+
+        In prediction each becomes a time outside the text, whose attribute `of` is that event.
+        """
+        return {}
+
     def vector_width(self) -> int | None:
         """The dimension of the word vectors that it reads, for a study's tables."""
         return None

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import count
 
 from tempre.errors import TempreError
@@ -26,9 +27,22 @@ class TimeTagger(Plugin):
 
 
 def tagged(document: Document, tagger: TimeTagger) -> Document:
-    """The document with its time expressions, unless it has some already."""
+    """The document with its time expressions. If it has some, only bare spans get a value."""
+    if any(time.end and not time.attributes for time in document.times):
+        outside = [time for time in document.times if not time.end]
+        found = _found(Document(document.id, document.text, times=outside), tagger)
+        return with_times(document, [_completed(time, found) for time in document.times])
     if any(time.end for time in document.times):
         return document
+    return with_times(document, [*document.times, *_found(document, tagger)])
+
+
+def _completed(time: Mention, found: Iterable[Mention]) -> Mention:
+    same = (own.attributes for own in found if own.start < time.end and time.start < own.end)
+    return replace(time, attributes=time.attributes or next(same, {}))
+
+
+def _found(document: Document, tagger: TimeTagger) -> list[Mention]:
     taken = {each.id for each in (*document.events, *document.times)}
     names = (name for number in count(1) if (name := f"t{number}") not in taken)
     found, times = list(tagger.tag(document)), []
@@ -45,4 +59,4 @@ def tagged(document: Document, tagger: TimeTagger) -> Document:
             f"The tagger {record_of('tagger', tagger)} must give (start, end, type, value) within "
             f"the text, as TIMEX3 writes them. Repair it. ({error})"
         ) from None
-    return with_times(document, [*document.times, *times])
+    return times

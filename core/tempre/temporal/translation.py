@@ -32,10 +32,15 @@ def entailed(own: Scheme, other: Scheme) -> dict[str, str | None]:
 
 
 def _either(possible: Bools, scheme: Scheme) -> str | None:
-    """The definite labels that fit some of these layouts. None if that rules nothing out."""
-    definite = np.array([label != scheme.vague for label in scheme.labels()])
-    fitting = scheme.holds(_LAYOUTS[possible]).any(axis=0) & definite
-    says_something = fitting.any() and (fitting != definite).any()
+    """The labels that fit some of these layouts, or None if that rules nothing out.
+
+    A label that is true wherever another is, such as a general OVERLAP, would swallow the others.
+    """
+    true = scheme.holds(_LAYOUTS)
+    follows = np.logical_not((true[:, :, None] & ~true[:, None, :]).any(axis=0))
+    exact = ~(follows & ~follows.T).any(axis=0)
+    fitting = true[possible].any(axis=0) & exact
+    says_something = fitting.any() and (fitting != exact).any()
     return EITHER.join(np.array(scheme.labels())[fitting]) if says_something else None
 
 

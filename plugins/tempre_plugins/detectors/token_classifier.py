@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 import torch
+from pydantic import Field
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 import tempre
 from tempre import Document, Scorer
+from tempre_plugins.detectors.nouns import event_nouns
 
 log = logging.getLogger(__name__)
 
@@ -80,19 +82,29 @@ class Network(torch.nn.Module):
         logits: torch.Tensor = self.cues(cues) + self.layers(vectors.float())
         return logits
 
-    def classify(self, cues: torch.Tensor, vectors: torch.Tensor) -> torch.Tensor:
+    def classify(
+        self, cues: torch.Tensor, vectors: torch.Tensor, threshold: float = 0.5
+    ) -> torch.Tensor:
         """(tokens,). The two kinds of event pool their chances against there being none."""
         self.eval()
         with torch.no_grad():
             parts = zip(cues.split(TOKENS_AT_ONCE), vectors.split(TOKENS_AT_ONCE), strict=True)
             chances = torch.cat([self(*part) for part in parts]).softmax(dim=1)
         kind = torch.where(chances[:, RELATED] >= chances[:, UNRELATED], RELATED, UNRELATED)
-        starts = chances[:, RELATED] + chances[:, UNRELATED] > 0.5
+        starts = chances[:, RELATED] + chances[:, UNRELATED] > threshold
         return torch.where(starts, kind, torch.where(chances[:, INSIDE] > 0.5, INSIDE, OUTSIDE))
 
 
 class TokenClassifier(tempre.EventDetector):
     """Classifies each token by its neighbours, and by the scorer's encoder if it has one."""
+
+    class Options(tempre.Options):
+        threshold: float = Field(0.5, gt=0, lt=1)
+        """How likely a word must be to start an event. Lower finds more, and more false ones."""
+        nouns: bool = False
+        """Also take nouns that name events by rule, such as "flood" and "bronchoscopy"."""
+
+    options: Options
 
     def fit(self, context: tempre.Context, scorer: Scorer) -> None:
         self.network = _trained(scorer, context.train, context.dev, context.seed)
@@ -100,8 +112,10 @@ class TokenClassifier(tempre.EventDetector):
     def detect(
         self, documents: Sequence[Document], scorer: Scorer
     ) -> list[list[tuple[int, int, bool]]]:
-        classes = self.network.classify(*_inputs(scorer, documents))
+        classes = self.network.classify(*_inputs(scorer, documents), self.options.threshold)
         parts = classes.split([len(document.tokens) for document in documents])
+        for document, own in zip(documents, parts, strict=True) if self.options.nouns else ():
+            own[[token for token in event_nouns(document) if own[token] == OUTSIDE]] = RELATED
         return [[*_spans(d, own.tolist())] for d, own in zip(documents, parts, strict=True)]
 
     def save(self, folder: Path) -> None:

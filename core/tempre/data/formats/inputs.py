@@ -9,9 +9,15 @@ from tempre.data.formats.sources import Entry, InputFormat, opened
 from tempre.errors import TempreError
 
 # Modules of this folder. The last takes whatever no other recognises.
-_NAMES = ("json_lines", "timeml", "plain_text")
+_NAMES = ("json_lines", "timeml", "brat", "plain_text")
 FORMATS: list[InputFormat] = [import_module(f"{__package__}.{name}").FORMAT for name in _NAMES]
 BY_SUFFIX = {suffix: each for each in FORMATS for suffix in each.suffixes}
+
+
+def belongs_to_another(path: Path) -> bool:
+    """Whether the file is only the text that another beside it annotates."""
+    owners = (each.suffixes[0] for each in FORMATS if each.beside == path.suffix)
+    return any(path.with_suffix(suffix).is_file() for suffix in owners)
 
 
 def read_file(path: Path, as_corpus: bool) -> Iterator[Entry | TempreError]:

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import pydantic
 
 from tempre.data.faults import with_relations
+from tempre.data.formats import doccano, label_studio
 from tempre.data.formats.corpus_header import KEYS, check_format, scheme_and_notice
 from tempre.data.formats.sources import Entry, InputFormat, Source
 from tempre.errors import TempreError, some_of
@@ -103,14 +104,32 @@ _KNOWN_KEYS = {
 def _read(source: Source) -> Iterator[Entry | TempreError]:
     lines = io.StringIO(source.text(LARGEST_CORPUS), newline="") if source.as_corpus else None
     for count, row in enumerate(parse_rows(lines or source.lines(LONGEST_ROW), source.place), 1):
-        yield row if isinstance(row, TempreError) else _entry(row, source, count)
+        yield row if isinstance(row, TempreError) else entry_of(row, source, count)
 
 
-def _entry(row: Row, source: Source, count: int) -> Entry | TempreError:
-    given = row.content
+def _in_own_terms(row: Mapping[str, Any]) -> Mapping[str, Any]:
+    for name, tool in (("Label Studio", label_studio), ("doccano", doccano)):
+        try:
+            if tool.recognises(row):
+                translated: dict[str, Any] = tool.translated(row)
+                return translated
+        except (KeyError, TypeError, AttributeError, ValueError) as error:
+            cause = (
+                f"lacks {error}" if isinstance(error, KeyError) else "has a value of the wrong kind"
+            )
+            raise TempreError(
+                f"This looks like an export of {name}, but {cause}. Export it again."
+            ) from None
+    return row
+
+
+def entry_of(row: Row, source: Source, count: int) -> Entry | TempreError:
     try:
+        given = _in_own_terms(row.content)
         if not source.as_corpus:
             document = parse_document(given, f"{source.name}-{row.number}")
+            if "entities" in given:
+                log.warning("%s: its entities are not used. List them as events.", row.place)
             return Entry(_with_date(document, given), row.place)
         # By count and not by line, so that blank lines change no id and no seeded split.
         document, relations = _parse_unchecked(given, f"{source.name}-{count}")

@@ -36,7 +36,7 @@ class Source:
 
     def __init__(self, stream: TextIO, path: Path, as_corpus: bool) -> None:
         self.stream, self.as_corpus, self.opening = stream, as_corpus, stream.read(1_000)
-        piped = path == STANDARD_INPUT
+        self.path, piped = path, path == STANDARD_INPUT
         self.name, self.place = ("stdin", "Standard input") if piped else (path.stem, str(path))
 
     def read(self, limit: int) -> str:
@@ -81,7 +81,7 @@ class InputFormat(NamedTuple):
     """`opening` is a pattern that tells the format where no suffix does.
 
     Only a format that has `labels` can be a corpus. If a file `holds_many` documents, its name
-    may be that of a split.
+    may be that of a split. `beside` is the suffix of a second file that each one needs.
     """
 
     suffixes: Sequence[str]
@@ -89,3 +89,4 @@ class InputFormat(NamedTuple):
     read: Callable[[Source], Iterator[Entry | TempreError]]
     labels: bool = True
     holds_many: bool = False
+    beside: str | None = None

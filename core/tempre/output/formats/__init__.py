@@ -10,7 +10,17 @@ from tempre.errors import TempreError, unknown
 if TYPE_CHECKING:  # `tempre --help` lists the formats, and should not wait for NumPy.
     from tempre.output.labelled_text import LabelledText
 
-OUTPUT_FORMATS = ("text", "json", "csv", "scores", "timeml", "dot", "html")
+OUTPUT_FORMATS: tuple[str, ...] = (
+    "text",
+    "json",
+    "csv",
+    "scores",
+    "timeml",
+    "dot",
+    "html",
+    "events",
+)
+OUTPUT_FORMATS += ("label-studio", "doccano", "brat")
 
 
 class Format(NamedTuple):
@@ -21,12 +31,15 @@ class Format(NamedTuple):
     head: Callable[[], str] = str
     foot: str = ""
     holds_many: bool = True
+    between: str = ""
+    text_suffix: str | None = None
+    """For a standoff format, the suffix of the file beside it that holds the text."""
 
 
 def named_format(name: str) -> Format:
     if name.lower() not in OUTPUT_FORMATS:
         raise unknown("format", name, OUTPUT_FORMATS)
-    found: Format = import_module(f"{__name__}.{name.lower()}").FORMAT
+    found: Format = import_module(f"{__name__}.{name.lower().replace('-', '_')}").FORMAT
     return found
 
 

@@ -2,51 +2,55 @@
 
 from tempre.output.formats import Format
 from tempre.output.labelled_text import LabelledText, Relation
-from tempre.output.ordering import flipped, time_spans
-from tempre.output.wording import event_name, printable, spoken, summary
-from tempre.text.documents import Mention
+from tempre.output.ordering import flipped
+from tempre.output.wording import around, doubts, event_name, printable, spoken, summary, when
 from tempre.text.inline_marks import without_marks
 
 CONTEXT = 26
 
 
-def _in_context(text: str, event: Mention) -> str:
-    # Far more than is shown, so that the kind of line end does not move the cut.
-    before = text[max(event.start - 8 * CONTEXT, 0) : event.start]
-    after = text[event.end : event.end + 8 * CONTEXT]
-    before, after = printable(f"{before}["), printable(f"]{after}")
-    if len(before) > CONTEXT:
-        before = "…" + before[-CONTEXT:].split(" ", 1)[-1]
-    if len(after) > CONTEXT:
-        after = after[:CONTEXT].rsplit(" ", 1)[0] + "…"
-    return before + printable(text[event.start : event.end]) + after
-
-
 def listing(prediction: LabelledText) -> str:
-    """Each event in order, with its relation to the nearest one above it."""
+    """Each event in order, with its date and its relation to the nearest one above it."""
     document, scheme = without_marks(prediction.document), prediction.scheme
-    numbers = {name: number for number, name in enumerate(time_spans(prediction), start=1)}
+    places = prediction.ordering.places
+    numbers = {name: number for number, name in enumerate(places, start=1)}
     nearest: dict[str, tuple[int, Relation]] = {}
     for relation in prediction.relations:
         if relation.label in scheme.meanings and relation.label != scheme.vague:
             above, below = sorted((relation.source, relation.target), key=numbers.__getitem__)
             if below not in nearest or numbers[above] > nearest[below][0]:
                 nearest[below] = numbers[above], relation
-    rows = []
+    rows, moved = [], set(prediction.moved)
     for name, number in numbers.items():
-        claim = ""
+        claim, event = "", document.event(name)
         if name in nearest:
             other, relation = nearest[name]
             relation = relation if relation.source == name else flipped(relation, scheme)
             label = spoken(relation.label)
             claim = f"{label} {other}" if relation.source == name else f"{other} {label} this"
-            claim += f" ({relation.probability:.0%}){'*' * relation.changed}"
-        context = _in_context(document.text, document.event(name))
-        rows.append((str(number), event_name(document, name), claim, context))
+            belief = f" ({relation.probability:.0%}){'*' * relation.changed}"
+            claim += " (pinned)" if relation.pinned else belief
+        notes = ", ".join(filter(None, [doubts(event), "moved" * (name in moved)]))
+        before, after = around(document.text, event, CONTEXT)
+        rows.append(
+            (
+                f"{number}{'.' if places[name] == (number, number) else '?'}",
+                when(prediction, name),
+                event_name(document, name) + (f" ({notes})" if notes else ""),
+                claim,
+                f"{before}[{printable(document.event_text(name))}]{after}",
+            )
+        )
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [f"{printable(document.id)}: {summary(prediction)}"]
-    lines += [f"{n:>{widths[0]}}. {w:{widths[1]}}  {c:{widths[2]}}  {t}" for n, w, c, t in rows]
-    if any(row[2].endswith("*") for row in rows):
+    for number_text, *cells, context in rows:
+        padded = (
+            f"{cell:{width}}  " for cell, width in zip(cells, widths[1:], strict=False) if width
+        )
+        lines.append(f"{number_text:>{widths[0]}} {''.join(padded)}{context}")
+    if any(row[0].endswith("?") for row in rows):
+        lines.append("? the relations leave its exact place open")
+    if any(row[3].endswith("*") for row in rows):
         lines.append("* changed by decoding")
     if unplaced := [event_name(document, e.id) for e in document.events if e.id not in numbers]:
         lines.append(f"With no definite relation: {', '.join(unplaced)}")

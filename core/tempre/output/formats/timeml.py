@@ -28,9 +28,8 @@ def _timeml(prediction: LabelledText) -> str:
 
 def _with_value(time: Mention) -> Mention:
     kind = time.attributes.get("type", "DATE")
-    return replace(
-        time, attributes={"type": kind, "value": UNKNOWN.get(kind, "PXX"), **time.attributes}
-    )
+    own = {key: value for key, value in time.attributes.items() if key != "of"}
+    return replace(time, attributes={"type": kind, "value": UNKNOWN.get(kind, "PXX"), **own})
 
 
 def _described(event: Mention, document: Document) -> Mention:

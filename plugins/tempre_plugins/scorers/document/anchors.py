@@ -49,6 +49,8 @@ _PREPOSITIONS = _words(
     "about of for from with without over against regarding concerning to into during"
 )
 _DETERMINERS = _words("the a an his her its their my our your this 's \u2019s")
+_SUBJECTS = _words("i we he she they")
+_NEGATIONS = _words("not n't n\u2019t no none nothing nobody never")
 _NOT_PAST = ("PRESENT", "FUTURE")
 _NEW_LINE = re.compile(r"\n\s*(?:[-*\u2022]\s*)?\Z")
 
@@ -79,7 +81,13 @@ def anchors_of(document: tempre.Document, dated: Collection[str]) -> dict[str, A
     """By event. `dated` are the times that have a place in the calendar."""
     by_token = _Reader(document, dated).read() if document.events and dated else {}
     tokens = {event.id: document.token_of(event.id) for event in document.events}
-    return {name: by_token[token] for name, token in tokens.items() if token in by_token}
+    found = {name: by_token[token] for name, token in tokens.items() if token in by_token}
+    inferred = (time for time in document.times if time.id in dated and not time.end)
+    return found | {
+        t.attributes["of"]: Anchor(t.id, "in", STATED)
+        for t in inferred
+        if t.attributes.get("of") in tokens
+    }
 
 
 class _Reader:
@@ -142,6 +150,9 @@ class _Reader:
                 ahead in self.times or token + 1 in self.times
             )
             is_determiner = word == "that" and token > 0 and self.tags[token - 1] == "IN"
+            if word in _SUBJECTS and clauses[-1].events:
+                # A clause needs no conjunction: "After the funeral she left", "a trip I booked".
+                clauses.append(_Clause("," if clauses[-1].opener in _APART | _AT_ONCE else "that"))
             if token in self.events and word not in _APART:
                 clauses[-1].events.append(token)
             elif word in _APART | _ALONG and not (
@@ -199,7 +210,12 @@ class _Reader:
             for token in [token for token in earlier[:-1] if self._is_noun(token)][-1:]:
                 self._give(token, stated)
             return None
-        if lead in _ENDS or lead in ("of", "dated"):
+        following = clauses[number + 1] if number + 1 < len(clauses) else _Clause("")
+        if following.opener == "when" and following.events and not following.times:
+            self._give(following.events[0], stated._replace(relation="in", strength=SHARED))
+        # "Not until Friday" is on Friday.
+        negated = _NEGATIONS.intersection(self.words[max(before - 6, 0) : before])
+        if lead == "of" or (lead in _ENDS and not (negated and lead in ("until", "till"))):
             return None
         fronted = not any(
             own.events and own.opener not in _APART for own in clauses[:number]
@@ -223,7 +239,7 @@ class _Reader:
             oblique = self._is_noun(token) and _PREPOSITIONS.intersection(
                 self.words[max(token - 4, 0) : token]
             )
-            if not oblique or token == before - 1:
+            if not oblique or token in earlier[-1:]:
                 self._give(token, stated._replace(strength=SHARED))
         self._spread(stated._replace(strength=SHARED), number, clauses, main > time.first)
         return time.id if clause.opener not in _APART - {"but", ";"} else None
@@ -249,6 +265,15 @@ class _Reader:
         """The clause that a time between commas belongs to."""
         ahead = [n for n in range(number + 1, len(clauses)) if clauses[n].events]
         behind = [n for n in range(number) if clauses[n].events]
+        # Between commas, it belongs to a verb that follows at once.
+        after = clauses[number].times[-1].stop + 1
+        fronted |= (
+            bool(ahead)
+            and clauses[ahead[0]].events[0] in (after, after + 1)
+            and clauses[ahead[0]].opener == ","
+            and not self._is_noun(clauses[ahead[0]].events[0])
+            and not self.words[clauses[ahead[0]].events[0]].endswith("ing")
+        )
         main = [n for n in ahead if clauses[n].opener not in _APART]
         return (
             (main or ahead)[0]

@@ -14,6 +14,7 @@ from tempre_plugins.scorers.document.anchors import CARRIED, SHARED, STATED
 from tempre_plugins.scorers.document.encoding import EncodedText, encoded
 from tempre_plugins.scorers.document.features import inputs_of
 from tempre_plugins.scorers.document.network import Network
+from tempre_plugins.scorers.document.offsets import counted_days
 from tempre_plugins.scorers.pretrained import Precision, pinned_encoder, resolve_precision
 
 LAYER_SHARE = 9 / 12
@@ -96,6 +97,9 @@ class WholeDocument(tempre.NeuralScorer):
             texts[d.text].vectors[texts[d.text].pieces([token.start for token in d.tokens])].numpy()
             for d in documents
         ]
+
+    def inferred_days(self, document: tempre.Document) -> Mapping[str, str]:
+        return dict(counted_days(document)) if self.options.rules else {}
 
     def examples(self, documents: Sequence[tempre.Document]) -> Iterator[tempre.Example]:
         trusts = {strength: own * self.options.rules for strength, own in TRUST.items()}

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -26,6 +26,7 @@ Slots = Mapping[str, Any]
 SCENE, SHORT_SCENE = 600, 120
 # Days from the reference, around which a date without a year is sought, by tense.
 LEANING = {"past": -182.4, "future": 170, "present": 20, "": -45, "story": 30}
+_DAY_AND_MONTH = re.compile(r"\d\d?\w?\w?\s[A-Z][a-z]{2}|[A-Z][a-z]{2,8}\.?\s\d")
 _OF_YEAR = ("month", "quarter", "half", "season", "week", "holiday")
 _UNKNOWN_DAY = Moment(datetime(SOME_YEAR, 6, 15), "day", "day")
 
@@ -37,6 +38,7 @@ class Resolver:
         self.document, self.rules, self.day_first = document, rules, day_first
         self.today = _document_moment(document.date)
         self.last: Moment | None = None
+        self.last_day: Moment | None = None
         self.scene: Moment | None = None
         self.scene_at = 0
 
@@ -76,12 +78,10 @@ class Resolver:
             return "PAST_REF" if slots.get("step") == -1 else None
         if not (moment := self._moment(expression)):
             return f"XXXX-WXX-{slots['weekday']}" if "weekday" in slots else None
-        if slots.keys() & {"year", "early_year"} and not slots.keys() & {"step", "onward"}:
+        if moment.unknown != "day" and (self.today or "step" not in slots):
             self.scene, self.scene_at = moment, expression.end
-        elif self.scene and moment.reaches("month") and moment.unknown != "day":
-            near = abs((moment.when - self.scene.when).days) < 366
-            if near or not self.today:
-                self.scene, self.scene_at = moment, expression.end
+        if moment.reaches("day"):
+            self.last_day = moment
         if not slots.get("keeps_grain") and (moment.grain, slots.get("unit")) != (
             "quarter",
             "year",
@@ -89,7 +89,7 @@ class Resolver:
             self.last = moment
         return moment.value()
 
-    def _settle_figures(self, found: Iterable[Expression]) -> None:
+    def _settle_figures(self, found: Sequence[Expression]) -> None:
         """One date that can be read only one way shows how to read the others."""
         figures = [each for each in found if "first" in each.slots]
         for each in figures:
@@ -98,6 +98,12 @@ class Resolver:
                 each.slots["no_date"] = True
         figures = [each for each in figures if "no_date" not in each.slots]
         shown = {own.slots["first"] > 12 for own in figures if max(_two(own.slots)) > 12}
+        in_words = {
+            self.document.text[each.start].isdigit()
+            for each in found
+            if {"day", "month"} <= each.slots.keys()
+            and _DAY_AND_MONTH.match(self.document.text, each.start)
+        }
         for each in figures:
             slots, (first, other) = each.slots, _two(each.slots)
             day_first = next(iter(shown)) if len(shown) == 1 else self.day_first
@@ -106,19 +112,25 @@ class Resolver:
             elif day_first is None and slots["mark"] == ".":
                 day_first = True
             if day_first is None:
-                words = self.document.text[each.start : each.end]
-                one, two = (
-                    f"{datetime(SOME_YEAR, m, d):%B} {d}"
-                    for d, m in (_two(slots), _two(slots)[::-1])
-                )
-                log.warning(
-                    "%s: %s may be %s or %s, so it has no day. Choose with "
-                    "--set tagger.day_first=true or false.",
-                    *(self.document.id, words, one, two),
-                )
-            else:
+                day_first = next(iter(in_words)) if len(in_words) == 1 else None
+                self._note_both_readings(each, day_first)
+            if day_first is not None:
                 del slots["first"], slots["other"]
                 slots["day"], slots["month"] = (first, other) if day_first else (other, first)
+
+    def _note_both_readings(self, expression: Expression, day_first: bool | None) -> None:
+        figures = _two(expression.slots)
+        readings = [f"{datetime(SOME_YEAR, m, d):%B} {d}" for m, d in (figures, figures[::-1])]
+        outcome = "so it has no day"
+        if day_first is not None:
+            outcome = f"and is taken as {readings[day_first]}, like the dates in words"
+        log.warning(
+            "%s: %s may be %s or %s, %s. Choose with --set tagger.day_first=true or false.",
+            self.document.id,
+            self.document.text[expression.start : expression.end],
+            *readings,
+            outcome,
+        )
 
     def _moment(self, expression: Expression) -> Moment | None:
         slots = expression.slots
@@ -127,8 +139,7 @@ class Resolver:
             return replace(moment, grain=slots["grain"]) if moment and "grain" in slots else moment
         alone = not expression.levels() - {"hour", "part"}
         if alone:
-            recent = self.last and self.last.reaches("day")
-            moment = (self.last if recent else self.today) or _UNKNOWN_DAY
+            moment = self.last_day or self.today or _UNKNOWN_DAY
         if not moment or not moment.reaches("day"):
             return None
         timed = _at_time(moment, slots)
@@ -173,8 +184,8 @@ class Resolver:
         unit, count = slots["unit"], slots.get("count", 1)
         unit, count = ("week", count and 2 * count) if unit == "fortnight" else (unit, count)
         origin = self.today if "step" in slots else self.last or self.today
-        if origin and not origin.reaches(unit) and self.today and not self.scene:
-            origin = self.today
+        if origin and not origin.reaches(unit) and "step" not in slots:
+            origin = self.last_day or origin
         if not origin or count is None:
             return None
         if (
@@ -257,7 +268,7 @@ class Resolver:
 
     def _monthly(self, expression: Expression, base: Moment | None) -> Moment | None:
         """ "On the 14th"."""
-        base = base or (self.last if self.last and self.last.reaches("day") else self.today)
+        base = base or self.last_day or self.today
         if not base or not base.reaches("month") or base.unknown == "day":
             return None
         if base is self.today:
@@ -273,8 +284,8 @@ class Resolver:
     def _weekly(self, expression: Expression, base: Moment | None) -> Moment | None:
         slots = expression.slots
         reference, way = (base, "") if base else self._reference(expression, "day")
-        if way.endswith("story") and self.last and self.last.reaches("day"):
-            reference = self.last
+        if way.endswith("story") and self.last_day:
+            reference = self.last_day
         if (
             not reference
             or reference.unknown

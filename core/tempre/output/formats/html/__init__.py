@@ -1,7 +1,7 @@
 """The self-contained page: the text, a timeline and the reduced graph of each document."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
@@ -11,11 +11,13 @@ from unicodedata import east_asian_width
 import jinja2
 
 from tempre.output.formats import Format
+from tempre.output.formats.html.axis import date_axis
 from tempre.output.formats.html.layout import lay_out
 from tempre.output.labelled_text import LabelledText, Relation
-from tempre.output.ordering import drawn_relations, flipped, has_durations, senses, time_spans
-from tempre.output.wording import event_name, spoken, summary
-from tempre.text.documents import Document
+from tempre.output.ordering import drawn_relations, has_durations, senses, time_spans
+from tempre.output.wording import around, doubts, event_name, spoken, summary, when
+from tempre.temporal.schemes import CAUSAL_INVERSES
+from tempre.text.documents import CAUSAL, Document, Mention
 from tempre.text.inline_marks import without_marks
 
 LAYER_HEIGHT, NODE_HEIGHT, MARGIN = 56, 22, 8
@@ -26,9 +28,11 @@ _WHITESPACE = re.compile(r"\s+")
 @cache
 def _templates() -> jinja2.Environment:
     loader = jinja2.PackageLoader(__name__, "")
-    return jinja2.Environment(
+    templates = jinja2.Environment(
         loader=loader, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
     )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return templates
 
 
 def head() -> str:
@@ -54,36 +58,107 @@ def section(prediction: LabelledText) -> str:
             "was": spoken(relation.local) if relation.changed else None,
         }
 
-    relations = [[described(r), described(flipped(r, scheme))] for r in prediction.relations]
+    ticks, marks = date_axis(prediction)
+    clauses = [_clause(document, event, 24) for event in document.events]
+    repeated = {name for name, count in Counter(names).items() if count > 1}
+    longer = [
+        _clause(document, e, 12).strip("…") if n in repeated else n
+        for e, n in zip(document.events, names, strict=True)
+    ]
+    changed = {
+        numbers[end] for r in prediction.relations if r.changed for end in (r.source, r.target)
+    }
+    rows = [
+        {
+            "number": numbers[name],
+            "span": spans[numbers[name]],
+            "mark": marks.get(name),
+            "place": str(first) if first == last else f"{first}\u2013{last}",
+            "when": when(prediction, name),
+            "notes": [
+                *filter(None, [doubts(document.event(name)), "moved" * (name in prediction.moved)])
+            ],
+        }
+        for name, (first, last) in prediction.ordering.places.items()
+    ]
     template = _templates().get_template("section.html")
     return template.render(
         title=document.id,
+        date=document.date,
         summary=summary(prediction),
         consistent=consistent,
         names=names,
+        clauses=clauses,
         pieces=_pieces(document),
-        spans=spans,
-        length=max((end for _, end in spans.values()), default=0) or 1,
+        placed=spans,
+        rows=rows,
+        ticks=ticks,
+        length=len(ticks) + 1 if ticks else max((end for _, end in spans.values()), default=0) or 1,
         durations=has_durations(scheme),
-        changed={r[end] for r, _ in relations if r["was"] for end in ("source", "target")},
-        graph=_graph(names, list(spans), [described(relation) for relation in drawn]),
-        relations=relations,
+        # Where most events have a changed pair, marking them says nothing.
+        changed=changed if len(prediction.relations) < 10 * len(names) else (),
+        graph=_graph(longer, list(spans), [described(relation) for relation in drawn]),
+        data={"names": names, "clauses": clauses, **_data(prediction, numbers)},
     )
 
 
-def _pieces(document: Document) -> Iterator[tuple[str, list[int]]]:
-    """The text in pieces, each with its events, which may overlap. The shortest comes first."""
-    events = document.events
+def _clause(document: Document, event: Mention, room: int) -> str:
+    before, after = around(document.text, event, room)
+    return before + event_name(document, event.id) + after
+
+
+def _data(prediction: LabelledText, numbers: Mapping[str, int]) -> dict[str, Any]:
+    """A relation is five numbers: its ends, its label, the scorer's, and thousandths of belief."""
+    document, scheme, sense = prediction.document, prediction.scheme, senses(prediction.scheme)
+    labels = {label: n for n, label in enumerate((*scheme.labels(), *scheme.labels(CAUSAL)))}
+    inverses = {**scheme.inverses, **CAUSAL_INVERSES}
+    values = {time.id: time.attributes.get("value") for time in document.times if not time.end}
+    return {
+        "doc": document.id,
+        "ids": list(numbers),
+        "order": [numbers[name] for name in prediction.ordering.spans],
+        "labels": [
+            {
+                "name": label,
+                "words": spoken(label),
+                "sense": sense[label],
+                "inverse": labels.get(inverses.get(label, "")),
+            }
+            for label in labels
+        ],
+        "relations": [
+            number
+            for r in prediction.relations
+            for number in (
+                numbers[r.source],
+                numbers[r.target],
+                labels[r.label],
+                labels[r.local],
+                round(1000 * round(r.probability, 3)),
+            )
+        ],
+        "pins": [
+            [values.get(end) or end for end in (p.source, p.target)] + [p.label]
+            for p in document.pins
+        ],
+    }
+
+
+def _pieces(document: Document) -> Iterator[tuple[str, list[int], str | None]]:
+    """The text in pieces, each with its events, shortest first, and its time's value, if any."""
+    events, times = document.events, {time.start: time for time in document.times if time.end}
     starting = defaultdict(list)
     for number, event in enumerate(events):
         starting[event.start].append(number)
-    edges = {0, len(document.text), *starting, *(event.end for event in events)}
-    covering: list[int] = []
+    edges = {0, len(document.text), *starting, *times, *(m.end for m in (*events, *times.values()))}
+    covering, time = list[int](), None
     for start, end in pairwise(sorted(edges)):
         covering = [number for number in covering + starting[start] if events[number].end > start]
+        time = times.get(start) or (time if time and time.end > start else None)
         yield (
             _WHITESPACE.sub(_reflowed, document.text[start:end]),
             sorted(covering, key=lambda n: events[n].end - events[n].start),
+            time.attributes.get("value", "unresolved") if time else None,
         )
 
 
@@ -101,7 +176,7 @@ def _graph(
     widths = [_width(names[number]) for number in order]
     layout = lay_out(widths, [(ranks[edge["source"]], ranks[edge["target"]]) for edge in edges])
     nodes = [
-        {"number": number, "x": round(x), "y": _y(layer), "width": width}
+        {"number": number, "name": names[number], "x": round(x), "y": _y(layer), "width": width}
         for number, width, (x, layer) in zip(order, widths, layout.places, strict=True)
     ]
     paths = [
