@@ -13,7 +13,7 @@ from typing import Any
 
 import click
 
-from tempre import TempreError
+from tempre import Stopped, TempreError
 from tempre_cli import (
     ablate,
     compare,
@@ -83,6 +83,9 @@ class Tempre(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except Stopped as reason:
+            click.echo(str(reason))
+            return None
         except TempreError as error:
             raise click.ClickException(str(error)) from error
         except OSError as error:

@@ -26,6 +26,12 @@ from tempre_cli import options
 @click.option("--pins", type=click.Path(), help="A CSV or JSON Lines file of relations to keep.")
 @options.tagger
 @click.option(
+    "--scorer",
+    metavar="NAME",
+    shell_complete=options.plugin_names("scorer"),
+    help="Score the pairs of events with a scorer that needs no training, such as llm.",
+)
+@click.option(
     "--window",
     type=click.IntRange(min=0),
     metavar="N",
@@ -56,5 +62,9 @@ def predict(
     Events are detected, unless the file gives them or marks them like <e>this</e>.
     """
     of_scorer = {key: settings.pop(key) for key in list(settings) if key.startswith("scorer.")}
-    run = tempre.load_run(path, settings=of_scorer, **options.given(device=device))
+    scorer = choices.pop("scorer")
+    run = tempre.load_run(
+        path, settings=None if scorer else of_scorer, **options.given(device=device)
+    )
+    run = run.with_scorer(scorer, of_scorer) if scorer else run
     tempre.write_predictions(run, paths, settings=settings, **options.given(**choices))

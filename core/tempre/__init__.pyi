@@ -1,6 +1,7 @@
 from .cache import cache_folder as cache_folder
 from .cache import is_cached as is_cached
 from .cache import write_cached as write_cached
+from .data.answer_files import read_scores as read_scores
 from .data.checking import check_data as check_data
 from .data.converting import save_data as save_data
 from .data.corpus import Corpus as Corpus
@@ -11,6 +12,7 @@ from .data.loading import load_data as load_data
 from .data.overlap import split_documents as split_documents
 from .data.timeml_scoring import score_timeml as score_timeml
 from .data.timeml_scoring import score_times as score_times
+from .errors import Stopped as Stopped
 from .errors import TempreError as TempreError
 from .experiments.ablation import ablate as ablate
 from .experiments.comparison import compare as compare

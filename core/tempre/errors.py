@@ -20,3 +20,7 @@ def some_of(names: Iterable[str], limit: int = 5) -> str:
     listed = list(names)
     rest = f" and {len(listed) - limit} more" if len(listed) > limit else ""
     return ", ".join(listed[:limit]) + rest
+
+
+class Stopped(Exception):
+    """A plugin ends the job on purpose, as a dry run does. The command prints it, and succeeds."""

@@ -13,6 +13,8 @@ BUILT_IN = [
     for kind in tempre.PLUGIN_KINDS
     for point in registry.entry_points(kind)
     if registry.package_of(point) == "tempre"
+    # test_answers.py has the files and the server that these need.
+    if point.name not in ("llm", "scores", "ensemble")
 ]
 
 
@@ -28,7 +30,7 @@ def test_passes_every_check(kind, name, request, tmp_path):
     settings = {}
     if kind == "corpus" and name != "sample":
         request.getfixturevalue("corpora")
-    elif name in ("bert-bilstm", "transformer"):
+    elif name in ("bert-bilstm", "transformer", "document"):
         settings = {"scorer.encoder": TINY_ENCODER}
     elif name == "glove-bilstm":
         settings = {"scorer.vectors": word_vectors(tmp_path / "vectors.txt")}

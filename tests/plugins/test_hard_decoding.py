@@ -97,9 +97,10 @@ def test_search_matches_the_known_objectives_of_hard_documents(score_files, sets
 
 
 @pytest.mark.parametrize("sets", ["timeline", "sym,timeline"])
-def test_a_long_ring_loses_its_weakest_link(sets):
+@pytest.mark.parametrize("name", EXACT)
+def test_a_long_ring_loses_its_weakest_link(sets, name):
     instance, optimum = ring(3000)
-    decoded = tempre.decode(*instance, constraints=sets)
+    decoded = tempre.decode(*instance, constraints=sets, decoder=name)
     assert decoded.status is Status.OPTIMAL and decoded.objective == pytest.approx(optimum)
 
 

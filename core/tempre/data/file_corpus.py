@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import pydantic
+from pydantic import Field
 
 from tempre.data.corpus import SPLITS, Corpus, Dataset
 from tempre.data.corpus_files import read_entries
@@ -17,8 +18,8 @@ from tempre.data.formats.timeml import NO_CLAIM
 from tempre.data.overlap import split_documents
 from tempre.errors import TempreError, some_of
 from tempre.plugins import base, registry
-from tempre.temporal.scheme_choice import choose_scheme
-from tempre.temporal.schemes import TIMEML, Scheme, spelled
+from tempre.temporal.scheme_choice import choose_scheme, label_map
+from tempre.temporal.schemes import CAUSAL_INVERSES, CLINICAL, TIMEML, Scheme, spelled
 from tempre.text.documents import CAUSAL, TEMPORAL, Document, Pair
 
 log = logging.getLogger(__name__)
@@ -40,6 +41,8 @@ class FileCorpus(Corpus):
         """Decides which documents are drawn."""
         skip_faults: bool = False
         """Leave out faulty links and unreadable documents with a warning, instead of stopping."""
+        labels: str | None = Field(None, exclude_if=lambda given: given is None)
+        """Other names for labels, like earlier=BEFORE,later=AFTER."""
 
     def __init__(self, path: Path, options: base.Options) -> None:
         self.path, self.options = path, options
@@ -79,6 +82,8 @@ class FileCorpus(Corpus):
     def read(self, preferred: Scheme | None = None) -> tuple[list[Entry], list[Fault]]:
         """Entries whose documents have their sound pairs, and every fault. Sets the scheme."""
         entries, faults = read_entries(self.path)
+        if names := label_map(self.options.labels):
+            entries = [_renamed(entry, names) for entry in entries]
         self.scheme = self._scheme(entries, preferred)
         self.notice = " ".join(dict.fromkeys(e.notice for e in entries if e.notice))  # type: ignore[misc]
         self.splits_given = any(entry.split for entry in entries)
@@ -110,7 +115,12 @@ class FileCorpus(Corpus):
         if stated:
             return next(iter(stated))
         used = {"VAGUE" if label in NO_CLAIM else label for label in _labels_of_pairs(entries)}
-        scheme = choose_scheme(None, used & {*TIMEML.labels()})
+        scheme = choose_scheme(
+            None,
+            (used & {*TIMEML.labels()})
+            if not used & {"CONTAINS", "BEGINS_ON", "ENDS_ON"}
+            else used & {*CLINICAL.labels()},
+        )
         if preferred and used <= {*map(spelled, preferred.labels())}:
             if preferred.name != scheme.name and used <= {*scheme.labels()}:
                 log.warning(
@@ -200,3 +210,12 @@ def _labelled(entry: Entry, scheme: Scheme) -> tuple[Document, list[Fault]]:
     document = replace(entry.document, links=tuple(known(entry.document.links, False)))
     document, others = sift(document, [*known(entry.relations, True)], entry.place)
     return document, [*faults, *others]
+
+
+def _renamed(entry: Entry, names: Mapping[str, str]) -> Entry:
+    def own(pair: Pair) -> Pair:
+        label = names.get(pair.label or "", pair.label)
+        return replace(pair, label=label, kind=CAUSAL if label in CAUSAL_INVERSES else pair.kind)
+
+    document = replace(entry.document, links=tuple(map(own, entry.document.links)))
+    return replace(entry, document=document, relations=[*map(own, entry.relations)])

@@ -30,6 +30,8 @@ from tempre.text.documents import (
     Document,
     Pair,
     both_ways,
+    event_pairs,
+    has_time,
     with_events,
 )
 from tempre.text.inline_marks import without_marks
@@ -88,7 +90,8 @@ class ScoredDocument:
 class Pipeline:
     """Training and evaluation have their events and pairs already, and enter at `scored`.
 
-    Without a `window`, a scorer of whole documents gets pairs from the whole text.
+    Without a `window`, a scorer of whole documents gets pairs from the whole text. A
+    `pair_scorer` scores the pairs of events instead of `scorer`, which keeps those with times.
     """
 
     scorer: Scorer
@@ -99,6 +102,7 @@ class Pipeline:
     kinds: Collection[str] = KINDS
     calibration: Calibration = field(default_factory=Calibration)
     tagger: TimeTagger | None = None
+    pair_scorer: Scorer | None = None
 
     def predicted(self, documents: Sequence[Document]) -> list[Prediction | TempreError]:
         """Each document's result, or why it has none. An error before decoding is raised."""
@@ -115,7 +119,7 @@ class Pipeline:
         every = [both_ways(d, scheme) for d in asked] if mirrored else asked
         scored = []
         for document, own, whole, scores in zip(
-            documents, asked, every, checked_scores(scorer, every, scheme), strict=True
+            documents, asked, every, self._scores(every), strict=True
         ):
             if added := pinning.pinned_pairs(own, scheme)[0]:
                 # A pair that only a pin names has no score.
@@ -130,6 +134,15 @@ class Pipeline:
                 ScoredDocument(document, own, scores, problem, mirrored, scorer.whole_document)
             )
         return scored
+
+    def _scores(self, documents: Sequence[Document]) -> list[Floats]:
+        scores = checked_scores(self.scorer, documents, self.scheme)
+        if self.pair_scorer:
+            asked = [document.with_pairs(event_pairs(document)) for document in documents]
+            others = checked_scores(self.pair_scorer, asked, self.scheme)
+            for document, own, other in zip(documents, scores, others, strict=True):
+                own[np.logical_not(has_time(document))] = other
+        return scores
 
     def _inference_for(self, document: Document) -> Inference:
         """A date in a pin means little unless the calendar holds too."""
@@ -217,7 +230,7 @@ class Pipeline:
         pooled, scheme = scored.pooled_scores(), self.scheme
         # The temperature was fitted to temporal pairs alone.
         calibrations = {
-            TEMPORAL: self.calibration,
+            TEMPORAL: Calibration() if self.pair_scorer else self.calibration,
             CAUSAL: self.calibration.model_copy(update={"temperature": 1.0}),
         }
         names = {kind: scheme.labels(kind) for kind in KINDS}

@@ -1,23 +1,25 @@
 """Decoding a score file, a document at a time."""
 
+import json
 import logging
 import math
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tempre.data.formats.scores import DocumentRows, ScoreFile
 from tempre.errors import TempreError
-from tempre.files import PathLike
+from tempre.files import PathLike, csv_text
 from tempre.plugins.settings import Settings
+from tempre.scoring.answers import against_gold
 from tempre.structured.decoder import Decoder
 from tempre.structured.problem import Status
 from tempre.temporal.decoding import warn_of_cycles
 from tempre.temporal.document_problem import DEFAULT_DECODER, Decoded, PinConflict
 from tempre.temporal.endpoints import Contradiction, closure
 from tempre.temporal.inference import DEFAULT_CONSTRAINTS, Constraints, Inference
-from tempre.temporal.schemes import Scheme
+from tempre.temporal.schemes import Convention, Scheme
 from tempre.text.documents import TEMPORAL
 
 log = logging.getLogger(__name__)
@@ -37,9 +39,28 @@ class DecodedFile:
     rows: list[dict[str, Any]]
     documents: dict[str, Decoded]
     failed: list[str]
+    metrics: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """If rows have `gold`: the figures of `local`, the argmax, and of `global`, once decoded."""
+
+    def csv(self) -> str:
+        """The rows as CSV, with a column for each label's score."""
+        flat = [
+            {
+                k: v
+                for key, own in row.items()
+                for k, v in (own if key == "scores" else {key: own}).items()
+            }
+            for row in self.rows
+        ]
+        columns = list(dict.fromkeys(key for row in flat for key in row))
+        cells = (
+            [json.dumps(v) if isinstance(v, list | dict) else v for v in map(row.get, columns)]
+            for row in flat
+        )
+        return csv_text([columns, *cells])
 
     def summary(self) -> str:
-        """One line: labels changed, objective and status."""
+        """One line: labels changed, objective and status. With gold, two more of figures."""
         found = self.figures()
         statuses = Counter(result.status for result in self.documents.values())
         said = [
@@ -55,7 +76,12 @@ class DecodedFile:
             said.append(f"Broken constraints: {found['violations']}.")
         if ties := sum((each.margins or []).count(0) for each in self.documents.values()):
             said.append(f"Pairs whose label is tied with another: {ties}.")
-        return " ".join(said)
+        lines = [
+            f"{when} decoding: F1 {own['f1']:.1f} ({own['convention']}), accuracy "
+            f"{own['accuracy']:.1f}, {own['violations']} broken constraints, {own['pairs']} pairs."
+            for when, own in zip(("Before", "After"), self.metrics.values(), strict=False)
+        ]
+        return "\n".join([" ".join(said), *lines])
 
     def figures(self) -> dict[str, Any]:
         """What `--summary` writes: `objective`, `bound`, `gap`, `status` and more.
@@ -70,7 +96,7 @@ class DecodedFile:
                 each[name]["events"] = bounds
             if result.runners_up:
                 each[name]["runners_up"] = [other.objective for other in result.runners_up]
-        return {**_figures(list(self.documents.values())), "documents": each}
+        return {**_figures(list(self.documents.values())), **self.metrics, "documents": each}
 
 
 def _figures(results: Sequence[Decoded]) -> dict[str, Any]:
@@ -99,18 +125,21 @@ def decode_file(
     margins: bool = False,
     best: int = 1,
     implied: bool = False,
+    labels: str | Mapping[str, str] | None = None,
+    convention: Convention | None = None,
 ) -> DecodedFile:
-    """Decode each document of a score file. `-` is standard input.
+    """Decode each document of a score file or a votes file. `-` is standard input.
 
     `margins` adds each row's `margin`, and `best` its labels in the `runners_up` among that many
     labellings. `implied` adds rows for the unlisted pairs that follow from the result.
+    `labels` maps other names, like `earlier=BEFORE`. `convention` is that of F1 against `gold`.
     """
     inference = Inference.build(decoder, constraints, settings or {})
-    file = ScoreFile(path, scheme)
+    file = ScoreFile(path, scheme, labels)
     inference.review([document.pairs for document in file.documents.values()], file.scheme)
     if replaced := sum("label" in row for row in file.rows):
         log.warning('%d rows had a "label", which is replaced. To fix one, use "pin".', replaced)
-    results, failed, cycles, following = {}, [], {}, []
+    results, failed, cycles, following, local = {}, [], {}, [], {}
     for name, document in file.documents.items():
         try:
             problem = inference.problem_for(
@@ -122,6 +151,8 @@ def decode_file(
                 document.extras(),
             )
             results[name] = result = problem.decode(document.pins, margins, best)
+            if any("gold" in row for row in document.rows):
+                local[name] = problem.argmax()
             if cycle := problem.cycle(result):
                 cycles[name] = cycle
             if implied and result.status.consistent:
@@ -142,7 +173,8 @@ def decode_file(
             if best > 1:
                 row["runners_up"] = [other.labels[index] for other in result.runners_up]
     warn_of_cycles(cycles)
-    return DecodedFile([*file.rows, *following], results, failed)
+    metrics = against_gold(file, {"local": local, "global": results}, convention)
+    return DecodedFile([*file.rows, *following], results, failed, metrics)
 
 
 def _implied_rows(

@@ -92,6 +92,7 @@ class TrainingPlan:
             **section(defaults, "scorer"),
             **_inherited_options(unfitted, options.start_from),
             **unfitted.options.model_dump(exclude_unset=True),
+            **{name: getattr(unfitted.options, name) for name in unfitted.per_job},
         }
         chosen = configured("scorer", unfitted, own)
         if isinstance(scorer, Scorer) and dict(chosen.options) != dict(scorer.options):
@@ -126,6 +127,14 @@ class TrainingPlan:
             refuse_overlap(held_out, self.parent.seen, "--set train.allow_overlap=true")
         for plugin in filter(None, (self.scorer, self.detector)):
             plugin.check()
+        if not self.options.allow_overlap:
+            refuse_overlap(
+                self.documents("test"), self._seen_by_members, "--set train.allow_overlap=true"
+            )
+
+    @cached_property
+    def _seen_by_members(self) -> list[tuple[str, list[int]]]:
+        return [entry for run in self.scorer.built_on() for entry in read_manifest(run).seen]
 
     @cached_property
     def parent(self) -> Manifest | None:
@@ -157,7 +166,7 @@ class TrainingPlan:
     def _augmented(self, split: str) -> Sequence[Document]:
         scheme = self.dataset.scheme
         flip = self.options.flip and scheme.reversible
-        documents = self.documents(split) if self.scorer.needs_training else []
+        documents = self.documents(split) if self.scorer.needs_training or split == "dev" else []
         return [both_ways(d, scheme) if flip else d for d in documents]
 
     @cached_property
@@ -221,7 +230,7 @@ class TrainingPlan:
             for d in typical
             for p in event_pairs(d)
         ]
-        inherited = self.parent.seen if self.parent else []
+        inherited = [*(self.parent.seen if self.parent else []), *self._seen_by_members]
         own = overlap.sketches({d.text: d for d in self.others.documents()}.values())
         own = [*overlap.sketches([*train, *self.documents("dev")]), *own]
         return Manifest(

@@ -23,6 +23,7 @@ from tempre.prediction.pipeline import Pipeline
 from tempre.prediction.reading import Input, input_files
 from tempre.runs.folder import own_files, shipped_folder
 from tempre.runs.run import Choices, Run, load_run
+from tempre.scoring.scorer import Scorer
 from tempre.scoring.tagger import DEFAULT_TAGGER, TimeTagger
 from tempre.structured.decoder import Decoder
 from tempre.temporal.inference import Constraints
@@ -116,6 +117,7 @@ def write_predictions(
         )
 
     plugins = [
+        run._pair_scorer and record_of("scorer", run._pair_scorer),
         record_of("tagger", choices.tagger),
         record_of("decoder", choices.inference.decoder),
         *(record_of("constraints", s) for s in choices.inference.sets),
@@ -143,7 +145,7 @@ def _loader(run: Run, choices: Choices, remote: bool) -> Callable[[], Pipeline]:
     changes = {f"scorer.{key}": value for key, value in run._scorer_changes.items()}
     # A shipped run goes by its name, since each machine has it in another place.
     place = run.path.name if shipped_folder(run.path.name) == run.path else run.path.resolve()
-    return partial(_loaded, _Remote(place, run._device, changes, choices))
+    return partial(_loaded, _Remote(place, run._device, changes, choices, run._pair_scorer))
 
 
 @dataclass(frozen=True)
@@ -152,10 +154,12 @@ class _Remote:
     device: str
     scorer_settings: Settings = field(compare=False)
     choices: Choices = field(compare=False)
+    pair_scorer: Scorer | None = field(compare=False)
     job: uuid.UUID = field(default_factory=uuid.uuid4)
 
 
 @lru_cache(maxsize=1)
 def _loaded(job: _Remote) -> Pipeline:
     run = load_run(job.path, device=job.device, settings=job.scorer_settings)
+    run._pair_scorer = job.pair_scorer
     return run._pipeline(job.choices)

@@ -1,5 +1,6 @@
 """A trained model with its record: saving, loading, evaluating and calling it."""
 
+import copy
 import json
 import logging
 from collections.abc import Iterable, Sequence
@@ -8,6 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from tempre.arrays import Floats
 from tempre.cache import cache_folder
 from tempre.checksums import checksums
 from tempre.data.corpus import Dataset
@@ -17,7 +21,13 @@ from tempre.errors import TempreError
 from tempre.files import PathLike, files_replaced, write_json
 from tempre.output.prediction import Prediction
 from tempre.plugins import registry
-from tempre.plugins.settings import Settings, check_sections, constraint_choices, section
+from tempre.plugins.settings import (
+    Settings,
+    check_sections,
+    configured,
+    constraint_choices,
+    section,
+)
 from tempre.prediction import preparation
 from tempre.prediction.blame import predict_each
 from tempre.prediction.pipeline import Pipeline
@@ -27,13 +37,14 @@ from tempre.runs.evaluation import Evaluation
 from tempre.runs.fair_data import answerable, refuse_overlap
 from tempre.runs.folder import DETECTOR, FORMAT, LOCAL_SCORER, SCORER, Manifest
 from tempre.scoring.calibration import Calibration
-from tempre.scoring.scorer import Context, Scorer, without_cache
-from tempre.scoring.tagger import DEFAULT_TAGGER, TimeTagger
+from tempre.scoring.scorer import Context, Scorer, checked_scores, without_cache
+from tempre.scoring.tagger import DEFAULT_TAGGER, TimeTagger, tagged
 from tempre.structured.decoder import Decoder
 from tempre.temporal.document_problem import DEFAULT_DECODER
 from tempre.temporal.inference import TIMELINE_CONSTRAINTS, Constraints, Inference
 from tempre.temporal.schemes import Scheme
-from tempre.text.documents import Document, Pair
+from tempre.temporal.translation import entailed
+from tempre.text.documents import TEMPORAL, Document, Pair, unlabelled
 from tempre.text.documents import both_ways as in_both_directions
 
 log = logging.getLogger(__name__)
@@ -62,6 +73,7 @@ class Run:
         self._trained_with: Inference | None = None
         self._dataset: Dataset | None = None
         self._scorer_changes: Settings = {}
+        self._pair_scorer: Scorer | None = None
         self.metrics = metrics
         """As in metrics.json: figures by split, then by `local`, `decoded` and `global`."""
         self.path = path
@@ -100,7 +112,10 @@ class Run:
         if name == DETECTOR:
             plugin = registry.restore("detector", manifest.detector)
         else:
-            options = {"options": {**manifest.scorer.options, **self._scorer_changes}}
+            registry.require("scorer", manifest.scorer)
+            per_job = registry.plugin_class("scorer", manifest.scorer.name).per_job
+            stored = {k: v for k, v in manifest.scorer.options.items() if k not in per_job}
+            options = {"options": {**stored, **self._scorer_changes}}
             plugin = registry.restore("scorer", manifest.scorer.model_copy(update=options))
         context = Context(scheme=self.scheme, seed=manifest.seed, device=self._device, cache=cache)
         plugin.load(path / manifest.components[name], context)
@@ -136,6 +151,7 @@ class Run:
             kinds,
             calibration,
             choices.tagger,
+            self._pair_scorer,
         )
 
     def _prediction_choices(
@@ -259,6 +275,42 @@ class Run:
         if isinstance(outcome, TempreError):
             raise TempreError(f"Cannot predict: {outcome}")
         return outcome
+
+    def probabilities(self, documents: Sequence[Document], kind: str, scheme: Scheme) -> Floats:
+        """The calibrated (P, L) of the documents' pairs, which are all of one kind.
+
+        Each label of the run counts towards the one of `scheme` that follows from it.
+        """
+        own, scorer = self.scheme.labels(kind), self.scorer
+        asked = [unlabelled(document) for document in documents]
+        if scorer.handles_times:
+            asked = [tagged(document, chosen_tagger(DEFAULT_TAGGER, None)) for document in asked]
+        scores = np.concatenate(checked_scores(scorer, asked, self.scheme))[:, : len(own)]
+        chances = self._calibration().probabilities(scores)
+        if kind != TEMPORAL or (self.scheme == scheme and own == scheme.labels()):
+            return chances
+        targets = entailed(self.scheme, scheme)
+        summed: Floats = chances @ [
+            [targets[label] == other for other in scheme.labels()] for label in own
+        ]
+        return summed
+
+    def with_scorer(self, scorer: str | Scorer, settings: Settings | None = None) -> "Run":
+        """For predicting: this run's events and dates, with pairs scored by another scorer.
+
+        That one must need no training. `settings` holds its `scorer.` options.
+        """
+        check_sections(settings or {}, ["scorer"])
+        other = copy.copy(configured("scorer", scorer, section(settings or {}, "scorer")))
+        if other.needs_training:
+            raise TempreError(
+                f"The scorer {registry.record_of('scorer', other)} must be trained first."
+            )
+        other.fit(Context(scheme=self.scheme, device=self._device))
+        other.check()
+        run = copy.copy(self)
+        run._pair_scorer = other
+        return run
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the run's folder, whole or not at all."""

@@ -1,6 +1,7 @@
 """The Scorer interface, and the checks on what a scorer returns."""
 
 import copy
+import logging
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -21,6 +22,8 @@ from tempre.scoring.options import TrainOptions
 from tempre.temporal.inference import Inference, score_width
 from tempre.temporal.schemes import Scheme
 from tempre.text.documents import KINDS, Document, unlabelled
+
+log = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 
@@ -55,7 +58,7 @@ class Scorer(Plugin):
     """Scores each label of each pair, locally."""
 
     needs_training: ClassVar[bool] = True
-    """If False, `fit` gets no documents, and the data needs no train split."""
+    """If False, `fit` gets no train documents, and the data needs no train split."""
     stops_on_dev: ClassVar[bool] = False
     """Whether `fit` needs dev data to tell when to stop. Cross-validation then holds some out."""
     starts_from_runs: ClassVar[bool] = False
@@ -68,6 +71,9 @@ class Scorer(Plugin):
 
     Prediction then places every event, and pairs are scored in one direction only.
     """
+
+    per_job: ClassVar[Sequence[str]] = ()
+    """Options that a loaded run never brings, such as an address that would get a user's text."""
 
     _learns_from_choices: ClassVar[bool] = False
     # Stage one's epochs, for the run's record.
@@ -113,6 +119,14 @@ class Scorer(Plugin):
         """
         return {}
 
+    def built_on(self) -> Sequence[Path]:
+        """The folders of runs that it uses. What they have seen is then kept out of its tests."""
+        return ()
+
+    def notices(self) -> Sequence[str]:
+        """What a reader of its scores since the last call should know, such as missing answers."""
+        return ()
+
     def vector_width(self) -> int | None:
         """The dimension of the word vectors that it reads, for a study's tables."""
         return None
@@ -150,6 +164,8 @@ def checked_scores(scorer: Scorer, documents: Sequence[Document], scheme: Scheme
         if not np.isfinite(given).all():
             raise faulty(scorer, "returned NaN or infinite scores")
         scores[rows, :width] = given
+    for notice in scorer.notices():
+        log.warning("%s", notice)
     return by_document(scores, documents)
 
 

@@ -12,13 +12,14 @@ from tempre.errors import TempreError
 from tempre.structured.constraints import TOLERANCE, LinearRows, join_rows, select_rows
 from tempre.structured.merging import Merged
 from tempre.structured.problem import Status
-from tempre.structured.program import LARGEST_COST, formulate
+from tempre.structured.program import LARGEST_COST, Program, formulate
 from tempre.structured.solving import Solve, solved
 
 # Below this many terms, starting the solver costs more than solving, so parts go in together.
 BATCH_TERMS = 300
 # An answer that costs less than this share of the dearest column may hide rounding errors.
 RESCALE_BELOW = 1e-3
+LONG_ROW = 3_000
 
 
 class CuttingPlanes:
@@ -66,6 +67,10 @@ class CuttingPlanes:
             without_terms = np.diff(program.matrix.indptr) == 0
             if not len(variables) or (program.upper[without_terms] < -TOLERANCE).any():
                 return Status.INFEASIBLE
+            if len(rows) == 1 and (column := _settling_column(program)) is not None:
+                self.choice[rows.variables] = self._best[rows.variables]
+                self.choice[variables[column]] = labels[column]
+                return Status.OPTIMAL
             status, values = solved(self._solve, program, deadline)
             if status != Status.OPTIMAL:
                 return Status(status)
@@ -79,6 +84,16 @@ class CuttingPlanes:
             affordable = regrets[variables[x], labels[x]].sum()
             regrets = np.where(regrets <= affordable, regrets, np.inf)
         return Status.UNKNOWN
+
+
+def _settling_column(program: Program) -> int | None:
+    """For one very long row, which slows some solvers: a column that is provably best alone."""
+    if len(program.costs) < LONG_ROW:
+        return None
+    need, gains = -program.upper[0], -program.matrix[[0]].toarray()[0]
+    # No set of columns covers the need at a better rate than the best column does.
+    best = int(np.argmin(program.costs / np.clip(gains, TOLERANCE, need)))
+    return best if gains[best] >= need else None
 
 
 def _touched_parts(pool: LinearRows, known: int) -> Iterator[LinearRows]:

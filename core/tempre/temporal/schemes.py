@@ -27,7 +27,7 @@ _COMPARISONS = {
     ">=": np.greater_equal,
     ">": np.greater,
 }
-_SYNONYMS = {"EQUAL": "SIMULTANEOUS", "EQUALS": "SIMULTANEOUS"}
+_SYNONYMS = {"EQUAL": "SIMULTANEOUS", "EQUALS": "SIMULTANEOUS", "UNCERTAIN": "VAGUE"}
 
 
 @lru_cache(maxsize=256)
@@ -199,5 +199,27 @@ TIMEML = Scheme(
         "DURING": "DURING_INV",
     },
 )
+# THYME's. An event begins on one that it follows at once, and ends on one that it leads into.
+CLINICAL = Scheme(
+    "clinical",
+    {
+        **{label: _INTERVALS[label] for label in ("BEFORE", "AFTER")},
+        "OVERLAP": "source.start < target.end, source.end > target.start",
+        "CONTAINS": "source.start <= target.start, source.end >= target.end",
+        "CONTAINED_BY": "source.start >= target.start, source.end <= target.end",
+        "BEGINS_ON": "source.start = target.end",
+        "ENDS_ON": "source.end = target.start",
+        "VAGUE": "",
+    },
+    {
+        "BEFORE": "AFTER",
+        "OVERLAP": "OVERLAP",
+        "CONTAINS": "CONTAINED_BY",
+        "BEGINS_ON": "ENDS_ON",
+        "VAGUE": "VAGUE",
+    },
+    VAGUE_AS_NONE,
+)
 # Smallest first, since labels choose the first scheme that has them all.
-BUILT_IN = {scheme.name: scheme for scheme in (START_POINTS, INTERVALS, TIMEML)}
+BUILT_IN = {scheme.name: scheme for scheme in (START_POINTS, INTERVALS, TIMEML, CLINICAL)}
+KNOWN_LABELS = tuple(dict.fromkeys(label for own in BUILT_IN.values() for label in own.labels()))

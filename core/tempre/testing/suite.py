@@ -55,7 +55,8 @@ class Suite:
         own = registry.section_of(self.kind, name)
         check_sections(self.settings, [own, "train"] if self.kind == "scorer" else [own])
         plugin = configured(self.kind, choice, section(self.settings, own))
-        return type(plugin)(**plugin.options.model_dump(exclude_unset=True))
+        unstored = {name: getattr(plugin.options, name) for name in getattr(plugin, "per_job", ())}
+        return type(plugin)(**(plugin.options.model_dump(exclude_unset=True) | unstored))
 
     @cached_property
     def plugin(self) -> Any:
@@ -75,6 +76,9 @@ class Suite:
             )
 
     def check_options_survive_json(self) -> None:
-        options = self.plugin.options
+        options, per_job = self.plugin.options, getattr(self.plugin, "per_job", ())
         restored = type(self.plugin)(**json.loads(options.model_dump_json())).options
-        require(restored == options, f"A run would save {options!r} and restore {restored!r}.")
+        require(
+            restored == options or (per_job and restored.model_dump() == options.model_dump()),
+            f"A run would save {options!r} and restore {restored!r}.",
+        )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tempre.data.formats.scores import identifier
+from tempre.data.formats.answers import identifier
 from tempre.data.formats.tables import read_table
 from tempre.errors import TempreError
 from tempre.files import PathLike

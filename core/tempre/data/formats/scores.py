@@ -3,6 +3,7 @@
 import logging
 import math
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,16 +12,21 @@ from typing import Any
 import numpy as np
 
 from tempre.arrays import Bools, Floats
+from tempre.data.formats.answers import OTHER_LABELS, identifier, number, with_scores
+from tempre.data.formats.tables import read_table
 from tempre.errors import TempreError, some_of
 from tempre.files import PathLike
-from tempre.json_rows import read_sound_rows
+from tempre.json_rows import Row
 from tempre.temporal.graph import check_pair_count
 from tempre.temporal.inference import score_width
-from tempre.temporal.scheme_choice import choose_scheme
+from tempre.temporal.scheme_choice import choose_scheme, label_map
 from tempre.temporal.schemes import CAUSAL_INVERSES, Scheme, parse_label, spelled
 from tempre.text.documents import CAUSAL, TEMPORAL, Pair
 
 log = logging.getLogger(__name__)
+
+# How far below the lowest log score a label is that was not given, in ranges of the scores.
+IMPOSSIBLE = 10
 
 WITHHELD = {"doc", "source", "target", "scores", "gold", "label"}
 
@@ -44,18 +50,32 @@ class DocumentRows:
 class ScoreFile:
     """A score file, checked in full before anything is decoded."""
 
-    def __init__(self, path: PathLike, scheme: str | Scheme | None = None) -> None:
-        self.path = path
+    def __init__(
+        self,
+        path: PathLike,
+        scheme: str | Scheme | None = None,
+        labels: str | Mapping[str, str] | None = None,
+    ) -> None:
+        self.path, self.names = path, label_map(labels)
         self.rows: list[dict[str, Any]] = []
         self.documents: dict[str, DocumentRows] = {}
         self._choice = scheme
         self.scheme = choose_scheme(scheme)
-        self._labels: dict[str, frozenset[str]] = {CAUSAL: frozenset(CAUSAL_INVERSES)}
-        for row in read_sound_rows(path):
+        self._labels: dict[str, frozenset[str]] = {
+            CAUSAL: frozenset(CAUSAL_INVERSES),
+            TEMPORAL: frozenset(),
+        }
+        self._pins: list[tuple[DocumentRows, int, Row]] = []
+        for row in with_scores([*read_table(path, ("source", "target"))], scheme, self.names):
             try:
-                self._add(row.content, row.line)
+                self._add(row)
             except TempreError as error:
                 raise TempreError(f"{row.place}: {error}") from None
+        for document, index, row in self._pins:
+            document.pins[index] = self.label(
+                row.content["pin"], document.pairs[index].kind, row.place
+            )
+        self._fill_gaps()
         if not self.rows:
             log.warning("%s has no rows, so there is nothing to decode.", path)
         _warn_of_twins(f"{path}: these documents", self.documents)
@@ -63,10 +83,20 @@ class ScoreFile:
             events = (end for pair in document.pairs for end in (pair.source, pair.target))
             _warn_of_twins(f"{path}{f', document {name!r}' if name else ''}: these events", events)
 
-    def _add(self, row: dict[str, Any], line: int) -> None:
-        scores = _scores(row)
+    def label(self, given: object, kind: str, place: str) -> str:
+        """A pin or a gold label, in the file's scheme."""
+        try:
+            return parse_label(
+                self.names.get(spelled(str(given)), str(given)), self.scheme.labels(kind)
+            )
+        except TempreError as error:
+            raise TempreError(f"{place}: {error}") from None
+
+    def _add(self, found: Row) -> None:
+        row, line = found.content, found.line
+        scores = _scores(row, self.names)
         kind = CAUSAL if CAUSAL_INVERSES.keys() & scores.keys() else TEMPORAL
-        if scores.keys() != self._labels.get(kind):
+        if not scores.keys() <= self._labels[kind]:
             self._meet_labels(scores, kind)
         pair = Pair(identifier(row, "source"), identifier(row, "target"), None, kind)
         # A file about a single text needs no "doc", but then no row may have one.
@@ -85,33 +115,51 @@ class ScoreFile:
         document.lines[pair.key] = line
         check_pair_count(len(document.lines))
         if row.get("pin") not in (None, ""):
-            pin = parse_label(str(row["pin"]), self.scheme.labels(kind))
-            document.pins[len(document.pairs)] = pin
+            self._pins.append((document, len(document.pairs), found))
         document.pairs.append(pair)
         document.scores.append(scores)
         document.rows.append(row)
         self.rows.append(row)
 
     def _meet_labels(self, scores: Mapping[str, float], kind: str) -> None:
-        if kind not in self._labels:
-            try:
-                self.scheme = choose_scheme(self._choice, scores)
-            except TempreError as error:
-                raise TempreError(f"{error} For other labels, name their --scheme.") from None
-            self._labels[kind] = frozenset(scores)
-        for label in scores:
-            parse_label(label, self.scheme.labels(kind) if self._choice else _any_label(kind))
-        if differing := sorted(self._labels[kind] ^ scores.keys()):
-            raise TempreError(
-                f"every {kind} row must score the same labels, and this one differs in "
-                f"{', '.join(differing)}. Give each label a score in each row."
-            )
+        try:
+            if kind == TEMPORAL:
+                self._labels[kind] |= frozenset(scores)
+                self.scheme = choose_scheme(self._choice, sorted(self._labels[kind]))
+            for label in scores:
+                parse_label(label, self.scheme.labels(kind))
+        except TempreError as error:
+            raise TempreError(f"{error} {OTHER_LABELS}") from None
+
+    def _fill_gaps(self) -> None:
+        """A missing label is worth 0, or among negative scores far less than any that is given."""
+        rows = [
+            (scores, self._labels[pair.kind])
+            for document in self.documents.values()
+            for pair, scores in zip(document.pairs, document.scores, strict=True)
+        ]
+        gappy = [
+            (own, labels)
+            for own, labels in rows
+            if len(own) < len(labels) or -math.inf in own.values()
+        ]
+        if not gappy:
+            return
+        finite = [score for own, _ in rows for score in own.values() if score > -math.inf] or [0]
+        logs = min(finite) < 0 or any(-math.inf in own.values() for own, _ in gappy)
+        worth = min(finite) - IMPOSSIBLE * (max(finite) - min(finite) or 1) if logs else 0
+        worth = max(worth, -sys.float_info.max)
+        for own, labels in gappy:
+            own |= {label: max(own.get(label, worth), worth) for label in labels}
+        log.warning(
+            "%s: in %d rows a label has no finite score, and gets %g.", self.path, len(gappy), worth
+        )
 
     def offered(self) -> Bools:
         """(width,): a label that the file never scores is never chosen."""
         labels = [spelled(label) for label in self.scheme.labels()]
         mask = np.zeros(score_width(self.scheme), dtype=bool)
-        mask[: len(labels)] = [label in self._labels.get(TEMPORAL, labels) for label in labels]
+        mask[: len(labels)] = [label in (self._labels[TEMPORAL] or labels) for label in labels]
         return mask
 
     def scores(self, document: DocumentRows) -> Floats:
@@ -143,35 +191,25 @@ def _warn_of_twins(subject: str, names: Iterable[str]) -> None:
         )
 
 
-def _any_label(kind: str) -> tuple[str, ...]:
-    return choose_scheme("timeml").labels(kind)
-
-
-def identifier(row: Mapping[str, Any], key: str) -> str:
-    value = row.get(key)
-    if type(value) is float and value.is_integer():
-        value = int(value)
-    if type(value) not in (str, int) or not str(value).strip():
-        found = f"is {value!r}" if key in row else "is missing"
-        raise TempreError(f'"{key}" {found}. Give it a name or a whole number.')
-    return str(value).strip()
-
-
-def _number(label: str, score: Any) -> float:
-    """A number in quotes is taken too, as language models often write them so."""
-    try:
-        if not isinstance(score, bool) and math.isfinite(number := float(score)):
-            return number
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise TempreError(f"the score of {label} is {score!r}. Give a finite number.")
-
-
-def _scores(row: Mapping[str, Any]) -> dict[str, float]:
+def _scores(row: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, float]:
     given = row.get("scores")
     if not isinstance(given, dict) or not given:
         raise TempreError('the row needs "scores", such as {"BEFORE": 0.7, "AFTER": 0.3}.')
-    scores = {spelled(label): _number(label, score) for label, score in given.items()}
+    scores = {
+        spelled(label): score
+        if type(score) is float and score < math.inf
+        else number(f"the score of {label}", score)
+        for label, score in given.items()
+    }
     if len(scores) < len(given):
         raise TempreError(f"two of {', '.join(given)} spell the same label. Keep one.")
-    return scores
+    if not names:
+        return scores
+    renamed: dict[str, float] = {}
+    for label, score in scores.items():
+        if (own := names.get(label, label)) in renamed and min(score, renamed[own]) < 0:
+            raise TempreError(
+                f"two labels are mapped to {own}, and log scores do not add up. Keep one."
+            )
+        renamed[own] = renamed.get(own, 0) + score
+    return renamed

@@ -77,7 +77,7 @@ def _compiled(extra: str) -> Rulebook:
             return re.compile(f"{before}(?:{_spaced(expanded(pattern))}){after}", re.IGNORECASE)
 
         lead = given.get("after") and compiled(r"(?<!\w)", given["after"], r"\s{0,4}\Z")
-        whole = compiled(r"(?<!\w)(?=[\w\x27\u2019])", given["pattern"], r"(?:(?!\w)|(?<!\w))")
+        whole = compiled(r"\b(?=\w)", given["pattern"], r"(?:(?!\w)|(?<!\w))")
         return Rule(whole, lead, given.get("slots", {}), vocabularies)
 
     ranked = [*added.get("rules", []), *sorted(own["rules"], key=lambda r: not r.get("first"))]
@@ -89,9 +89,9 @@ def _spaced(pattern: str) -> str:
     """A space is a few of any kind, but one only in a class, or behind, where widths are fixed."""
 
     def widened(found: re.Match[str]) -> str:
-        return r"\s{1,4}" if found[0] == " " else found[0].replace(" ", r"\s")
+        return {" ": r"\s{1,4}", r"\s?": r"\s{0,2}"}.get(found[0], found[0].replace(" ", r"\s"))
 
-    return re.sub(r"\\.|\[[^\]]*\]|\(\?<[!=][^)]*\)| ", widened, pattern)
+    return re.sub(r"\\s\?|\\.|\[[^\]]*\]|\(\?<[!=][^)]*\)| ", widened, pattern)
 
 
 def _any_of(words: list[str]) -> str:

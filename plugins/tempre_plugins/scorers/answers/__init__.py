@@ -1,0 +1,1 @@
+"""Scorers that serve answers from elsewhere."""
