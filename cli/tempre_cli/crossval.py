@@ -24,6 +24,11 @@ from tempre_cli.printing import print_json, print_table
     help="Merge each label with its inverse by swapping the pair, or keep pairs in text order.  "
     "[default: collapse by pairs, directed by documents]",
 )
+@click.option(
+    "--with-test/--without-test",
+    default=None,
+    help="Whether the test split is in the folds. Leave it out to choose options.  [default: with]",
+)
 @click.option("--seed", type=int, help="Decides all chance.  [default: 0]")
 @options.device
 @options.settings

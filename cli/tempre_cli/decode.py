@@ -17,11 +17,7 @@ from tempre_cli.printing import capped
 @options.constraints
 @click.option("--scheme", metavar="NAME", help="A scheme or corpus.  [default: by the labels]")
 @click.option("--labels", metavar="A=B,C=D", help="Map the file's labels, like earlier=BEFORE.")
-@click.option(
-    "--convention",
-    type=click.Choice(["vague-as-none", "vague-as-label"]),
-    help="How F1 against a gold column counts VAGUE.  [default: the scheme's]",
-)
+@options.convention
 @click.option("--format", type=click.Choice(["json", "csv"], case_sensitive=False), default="json")
 @options.settings
 @click.option("--margins", is_flag=True, help="Add the objective lost if a row's label changed.")

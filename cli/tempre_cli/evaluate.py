@@ -20,12 +20,14 @@ from tempre_cli.printing import print_json
 @click.option("--split", default="test", show_default=True, help="The split to evaluate on.")
 @click.option("--both-ways", is_flag=True, help="Count each pair reversed too.")
 @click.option("--allow-overlap", is_flag=True, help="Accept documents that the run has seen.")
+@options.convention
 @options.as_json
 def evaluate(
     path: str, settings: dict[str, str], device: str | None, as_json: bool, **choices: Any
 ) -> None:
     """Measure a run, by default on its own test split."""
     of_scorer = {key: settings.pop(key) for key in list(settings) if key.startswith("scorer.")}
+    settings |= options.given(**{"data.convention": choices.pop("convention")})
     run = tempre.load_run(path, settings=of_scorer, **options.given(device=device))
     stages = run.evaluate(settings=settings, **choices)
     if as_json:

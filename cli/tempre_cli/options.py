@@ -74,3 +74,8 @@ tagger = click.option(
     shell_complete=plugin_names("tagger"),
     help="What finds the times.  [default: english-rules]",
 )
+convention = click.option(
+    "--convention",
+    type=click.Choice(["vague-as-none", "vague-as-label", "vague-dropped"]),
+    help="How F1 counts VAGUE.  [default: the scheme's]",
+)

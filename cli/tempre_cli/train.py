@@ -23,6 +23,12 @@ from tempre_cli.metrics import print_summary
     shell_complete=options.plugin_names("detector"),
     help="What finds the events of plain text.  [default: token-classifier]",
 )
+@click.option(
+    "--loss",
+    metavar="NAME",
+    shell_complete=options.plugin_names("loss"),
+    help="What stage two minimises.  [default: ssvm]",
+)
 @options.data
 @click.option("--seed", type=int, help="Decides all chance.  [default: 0]")
 @options.device

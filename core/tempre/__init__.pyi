@@ -21,6 +21,9 @@ from .experiments.error_analysis import shared_errors as shared_errors
 from .files import written_whole as written_whole
 from .neural.devices import repeatable as repeatable
 from .neural.examples import Example as Example
+from .neural.loss import Loss as Loss
+from .neural.loss import LossTask as LossTask
+from .neural.own_loop import structured_loss as structured_loss
 from .neural.scorer import NeuralScorer as NeuralScorer
 from .output.formats import OUTPUT_FORMATS as OUTPUT_FORMATS
 from .output.labelled_text import Relation as Relation

@@ -11,6 +11,7 @@ from click.shell_completion import ShellComplete
 
 import tempre
 from plugin_packages import pip_install, visible, write_installed
+from support import QUICK
 from tempre.plugins.kinds import KINDS
 from tempre_cli.main import main
 
@@ -82,7 +83,8 @@ def test_the_list_has_every_entry_point_with_a_summary(cli):
         ("bert-bilstm", r"scorer\.revision +string +unset"),
         ("train", r"train\.flip +boolean +true"),
         ("data", r"data\.closure +boolean +false"),
-        ("sym", "no options"),
+        ("sym", r"sym\.weight"),
+        ("ssvm", "no options"),
     ],
 )
 def test_show(cli, name, line):
@@ -157,7 +159,12 @@ def test_starters_install_pass_their_own_tests_and_work_together(cli, tmp_path):
         assert result.returncode == 0, result.stdout
         names = ["my-scorer", "my-decoder", "sym,my-constraints", "my-corpus"]
         run = tempre.train(*names, settings={"train.detect_events": False})
+        settings = {**QUICK, "train.epochs": 0, "train.ssvm_epochs": 2, "loss.factor": 2}
+        settings |= {"train.ssvm_decay": 0, "train.detect_events": False}
+        tuned = tempre.train(decoder="greedy-closure", loss="my-loss", settings=settings)
     assert [row["global"] for row in run.predictions] == ["BEFORE", "AFTER"]
+    first, second = tuned.record["history"]["stage_two"]["epochs"]
+    assert tuned.record["loss"]["package"] == "tempre-my-loss" and second["loss"] < first["loss"]
 
 
 @pytest.mark.parametrize(

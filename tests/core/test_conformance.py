@@ -465,7 +465,39 @@ class ClockWatcher(Years):
         return date.today().isoformat()
 
 
+class Surprise(tempre.Loss):
+    """Sound."""
+
+    def loss(self, scores, gold, task):
+        return -scores[range(len(gold)), gold].mean()
+
+
+@caught_by("loss", "prefers_scores_that_favour_gold", "Right scores cost")
+class Contrary(Surprise):
+    def loss(self, scores, gold, task):
+        return -super().loss(scores, gold, task)
+
+
+@caught_by("loss", "a_small_step_lowers_it", "cannot trace")
+class Detached(Surprise):
+    def loss(self, scores, gold, task):
+        return super().loss(scores.detach(), gold, task)
+
+
+@caught_by("loss", "repeats_itself", "something else")
+class Restless(Surprise):
+    def loss(self, scores, gold, task):
+        return super().loss(scores, gold, task) + next(ticks)
+
+
+@caught_by("loss", "takes_any_document", "returned inf")
+class Unguarded(Surprise):
+    def loss(self, scores, gold, task):
+        return super().loss(scores.log(), gold, task)
+
+
 SOUND = {
+    "loss": Surprise,
     "tagger": Years,
     "decoder": Heuristic,
     "constraints": Rationed,

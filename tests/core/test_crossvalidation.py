@@ -7,6 +7,7 @@ import pytest
 import tempre
 from support import QUICK
 from tempre import Pair
+from tempre_plugins.scorers.bilstm.bert import BertBiLSTM
 
 
 @pytest.fixture(scope="module")
@@ -94,6 +95,29 @@ def test_near_duplicates_share_a_fold(sample):
 def test_the_seed_decides_the_folds(sample):
     first, again, other = (ends(watched(sample, folds=2, seed=s)[2][0]) for s in (1, 1, 2))
     assert first == again != other
+
+
+def test_choosing_options_leaves_the_test_split_out(sample):
+    _, trains, tests = watched(sample, by="documents", folds=2, with_test=False)
+    used = {document.id for part in (*trains, *tests) for document in part}
+    assert used == {d.id for split in ("train", "dev") for d in sample.splits[split]}
+
+
+def test_other_corpora_teach_each_fold_all_but_its_own_documents(sample):
+    contexts = []
+
+    class Watched(BertBiLSTM):
+        def fit(self, context):
+            contexts.append(context)
+            super().fit(context)
+
+    few = sample.splits["train"][:6]
+    data = tempre.Dataset("few", sample.scheme, {"train": few[:4], "test": few[4:]})
+    settings = {**QUICK, "train.epochs": 0, "train.also": "sample"}
+    tempre.crossval(Watched(), data, folds=2, by="documents", with_test=False, settings=settings)
+    for context in contexts:
+        assert len(context.also) == 32 - 4
+        assert {d.id for d in context.also} & {d.id for d in few} == {d.id for d in context.train}
 
 
 def test_a_neural_scorer(sample):

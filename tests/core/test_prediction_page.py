@@ -220,7 +220,8 @@ def test_among_several_articles_each_is_listed_and_a_picked_event_is_in_sight(pa
     assert len(page.each("nav button")) == 3
     page.browser.execute_script("scrollTo(0, 0.4 * innerHeight)")
     page.browser.execute_script(
-        "arguments[0].click()", page.one('article:nth-of-type(2) mark[data-events="90"]')
+        "arguments[0].scrollIntoView({block: 'nearest'}); arguments[0].click()",
+        page.one('article:nth-of-type(2) mark[data-events="90"]'),
     )
     for panel in ("text", "timeline", "graph"):
         assert page.browser.execute_script(IN_SIGHT, page.one(f".{panel} .chosen"))

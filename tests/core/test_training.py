@@ -1,4 +1,5 @@
 import dataclasses
+import json
 import logging
 
 import numpy as np
@@ -6,9 +7,10 @@ import pytest
 import torch
 
 import tempre
-from support import QUICK
+from support import FEATURES, QUICK
 from tempre import Document, Mention, Pair
 from tempre.neural import stage_one, stage_two
+from tempre.neural.targets import Targets
 from tempre.runs.plan import TrainingPlan
 from tempre.scoring import calibration
 from tempre.scoring.metrics import micro_scores
@@ -48,7 +50,9 @@ def stage_two_on(document, **options):
     data = tempre.Dataset("one", SCHEME, {"train": [document], "dev": [document]})
     job = TrainingPlan.of(OneLogitEach(), data=data, settings={"train.flip": False, **settings})
     job.scorer.context, job.scorer.module = job.context, Logits()
-    return stage_two.StageTwo(job.scorer, Inference.build("highs", "sym,trans", {}))
+    return stage_two.StageTwo(
+        job.scorer, Inference.build("highs", "sym,trans", {}), job.stage_two_loss
+    )
 
 
 def test_ssvm_loss_and_gradient_on_a_worked_example():
@@ -68,9 +72,58 @@ def test_a_right_prediction_has_no_loss_unless_it_is_loss_augmented():
     assert augmented == pytest.approx((3 + 0.8 - 1.6) / 3)
 
 
-def test_the_hinge_is_clipped_where_infeasible_gold_outscores_the_prediction():
-    loss, gradient = stage_two.hinge(np.array([[5.0, 0.0]]), np.array([0]), np.array([1]))
-    assert (loss, gradient.any()) == (0, False)
+def test_a_step_for_each_document_has_the_gradient_of_the_whole_set():
+    gold = triangle("BEFORE", "AFTER", "AFTER")
+    whole, stepwise = stage_two_on(gold), stage_two_on(gold, ssvm_batch_size=1, batch_size=2)
+    stepwise.train.reverse()
+    start = stepwise.module.logits.detach().clone()
+    optimizer = torch.optim.SGD(stepwise.module.parameters(), lr=1)
+    assert stepwise.steps(optimizer, np.random.default_rng(0)) == pytest.approx(whole.backward())
+    assert torch.allclose(stepwise.module.logits, start - whole.module.logits.grad)
+
+
+@pytest.mark.parametrize(
+    ("option", "weights"),
+    [("after=4", [1, 4, 4]), ("Balanced", [2, 1, 1]), ("VAGUE=9, BEFORE=.5", [1, 2, 2])],
+)
+def test_class_weights_weigh_each_pairs_cross_entropy(option, weights):
+    stage = stage_two_on(triangle("BEFORE", "AFTER", "AFTER"), class_weights=option)
+    targets = Targets(stage.context.train, (), SCHEME, stage.options, "cpu")
+    expected = -np.log([0.7, 0.2, 0.5]) @ weights / np.mean(weights)
+    assert targets.loss([0, 1, 2], stage.module.logits).item() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("option", ["AFTER", "AFTER=0", "AFTER=nan", "LATER=2"])
+def test_bad_class_weights_are_refused_before_training(option):
+    with pytest.raises(tempre.TempreError, match=option.partition("=")[0]):
+        TrainingPlan.of(OneLogitEach(), settings={"train.class_weights": option})
+
+
+def test_the_seed_draws_a_share_of_the_training_documents():
+    def drawn(seed):
+        plan = TrainingPlan.of(OneLogitEach(), seed=seed, settings={"train.share": 0.25})
+        assert len(plan.documents("dev")) == len(plan.documents("test")) == 8
+        return {document.id for document in plan.context.train}
+
+    assert len(drawn(0)) == 8 and drawn(0) == drawn(0) != drawn(1)
+
+
+def test_dropping_vague_gold_is_a_convention_of_its_own(cli, sample_run, tmp_path):
+    rows = [r for r in tempre.load_run(sample_run).predictions if "CAUS" not in r["gold"]]
+    kept = [row for row in rows if row["gold"] != "VAGUE"]
+    right = sum(row["global"] == row["gold"] for row in kept)
+    answered = sum(row["global"] != "VAGUE" for row in kept)
+    found = json.loads(
+        cli("evaluate", sample_run, "--convention", "vague-dropped", "--json").stdout
+    )
+    assert (found["convention"], found["pairs"]) == ("vague-dropped", len(kept))
+    assert len(kept) < len(rows) and found["f1"] == pytest.approx(
+        200 * right / (answered + len(kept))
+    )
+
+    settings = {**FEATURES, "data.convention": "vague-dropped"}
+    tempre.train("naive-bayes", settings=settings, out=tmp_path / "run")
+    assert tempre.compare(tmp_path / "run")["pairs"] == len(kept)
 
 
 def test_stage_two_takes_an_sgd_step_with_weight_decay_and_keeps_it_if_dev_gains():

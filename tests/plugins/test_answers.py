@@ -238,6 +238,23 @@ def test_a_faulty_answer_is_counted_and_gives_no_confident_label(answer, saying)
     assert saying in told and scores.max() < 0.26 and (scores.argmax(axis=1) == 3).all()
 
 
+@pytest.mark.parametrize(
+    ("order", "best", "saying"),
+    [
+        ([["e3"], ["E1", "e2"]], [2, 1], ""),
+        (["e1", "e2", "e7"], [0, 3], "Unknown events: 1, skipped pairs: 1"),
+        (["e1", "e2", "e3", "e1"], [3, 0], "kipped pairs: 1"),
+        ("e1 e2 e3", [3, 3], "kipped pairs: 2"),
+    ],
+)
+def test_an_ordered_list_votes_on_each_pair_in_one_request(order, best, saying):
+    with stand_in(lambda *_: {"order": order}) as (settings, requests):
+        scores, told = shares(settings, samples=1, pairs=1, ask="order")
+    assert scores.argmax(axis=1).tolist() == best and saying in told and bool(told) == bool(saying)
+    [request] = requests
+    assert "\ne1 e2 e3\n" in request["messages"][0]["content"]
+
+
 def test_rate_limits_time_outs_and_a_refused_format_are_tried_again():
     troubles = [lambda: (429, "slow down"), lambda: time.sleep(1) or "late", lambda: (503, "busy")]
 

@@ -17,7 +17,7 @@ from tempre.plugins.base import Options, parse_options
 from tempre.plugins.registry import PluginRecord
 from tempre.plugins.settings import configured
 from tempre.temporal.endpoints import Contradiction, closure
-from tempre.temporal.schemes import Scheme
+from tempre.temporal.schemes import Convention, Scheme
 from tempre.text.documents import Document
 
 log = logging.getLogger(__name__)
@@ -36,6 +36,8 @@ class DataOptions(Options):
     """Another corpus, whose dev and test documents are left out of train and dev here."""
     time_pairs: bool = False
     """Count links between events and times as pairs, as a scorer that handles times does."""
+    convention: Convention | None = None
+    """How F1 counts VAGUE, in place of the corpus's own way."""
 
 
 def load_data(data: Data = DEFAULT_DATA, /, **options: Any) -> Dataset:
@@ -63,7 +65,8 @@ def load_data(data: Data = DEFAULT_DATA, /, **options: Any) -> Dataset:
     if source:
         changed = chosen.model_dump(exclude_defaults=True)
         source = source.model_copy(update={"options": {**source.options, **changed}})
-    return replace(dataset, splits=splits, source=source) if common else dataset
+    scheme = replace(dataset.scheme, convention=chosen.convention or dataset.scheme.convention)
+    return replace(dataset, scheme=scheme, splits=splits, source=source) if common else dataset
 
 
 def reload_data(source: PluginRecord | None) -> Dataset:

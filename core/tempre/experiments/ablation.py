@@ -82,12 +82,13 @@ def ablate(
     write_json(store.folder / MARKER, {"format": FORMAT})
     errors = _perform_all(store, experiments, jobs, cluster)
 
-    rows = []
+    rows, counts = [], {}
     notices: dict[str, list[str]] = {}
     for cell, experiment in zip(cells, experiments, strict=True):
         if result := store.result(experiment):
             own = _row(cell, "done")
             rows.append({**own, **{k: v for k, v in result["figures"].items() if k not in own}})
+            counts[cell.study, cell.name, cell.data, cell.seed] = result.get("documents")
             for notice in result["notices"]:
                 notices.setdefault(notice, []).append(
                     f"{cell.name} on {cell.data}, seed {cell.seed}"
@@ -98,7 +99,7 @@ def ablate(
         cell.data: planner.dataset(experiment)
         for cell, experiment in zip(cells, experiments, strict=True)
     }
-    sections = [tables.section(study, rows, datasets) for study in chosen]
+    sections = [tables.section(study, rows, datasets, counts) for study in chosen]
     told = [
         notice if len(own) == len(rows) else f"{notice} In: {some_of(own, 3)}."
         for notice, own in notices.items()
@@ -142,7 +143,7 @@ def _check_folder(folder: Path) -> None:
 def _perform_all(
     store: Store, experiments: Sequence[Experiment], jobs: int, cluster: str | None
 ) -> dict[str, str]:
-    distinct = {experiment.key: experiment for experiment in experiments}
+    distinct = {own.key: own for own in sorted(experiments, key=lambda own: own.compared)}
     groups: dict[str, list[Experiment]] = {}
     for experiment in distinct.values():
         if not store.result(experiment):

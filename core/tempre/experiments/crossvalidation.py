@@ -12,11 +12,13 @@ from tqdm import tqdm
 
 from tempre.arrays import Ints
 from tempre.cache import cache_folder
+from tempre.data import overlap
 from tempre.data.corpus import Dataset
 from tempre.data.loading import Data, load_data
-from tempre.data.overlap import duplicate_groups
 from tempre.errors import TempreError, unknown
 from tempre.plugins.settings import Settings, check_sections, configured, section
+from tempre.runs.fair_data import as_scored
+from tempre.runs.other_corpora import OtherCorpora
 from tempre.runs.plan import TrainingPlan
 from tempre.scoring.scorer import Context, Scorer, checked_scores
 from tempre.temporal.schemes import Scheme
@@ -34,6 +36,7 @@ def crossval(
     folds: int = 10,
     by: Literal["pairs", "documents"] = "pairs",
     collapse: bool | None = None,
+    with_test: bool = True,
     seed: int = 0,
     device: str = "auto",
     settings: Settings | None = None,
@@ -42,7 +45,7 @@ def crossval(
 
     `collapse` merges each label with its inverse by swapping the pair; otherwise pairs are in text
     order. By default, folds over pairs collapse and folds over documents do not. Only the latter
-    estimate accuracy on new text. No decoder is used.
+    estimate accuracy on new text. No decoder is used. To choose options, turn `with_test` off.
     """
     given = settings or {}
     if by not in UNITS:
@@ -60,7 +63,9 @@ def crossval(
 
     random = np.random.default_rng(seed)
     scheme = collapsed(dataset.scheme) if collapse else dataset.scheme
-    documents = _pooled(dataset, scheme if collapse else None, random)
+    unused = {} if with_test else {"test": dataset.splits.get("test", ())}
+    used = replace(dataset, splits={k: v for k, v in dataset.splits.items() if k not in unused})
+    documents = _pooled(used, scheme if collapse else None, random, by == "documents")
     assigned = assign_folds(documents, folds, by, random)
     # Every document is both learnt from and tested on, and the plan's checks should know.
     pooled = Dataset(dataset.name, scheme, {"train": documents, "test": documents})
@@ -78,9 +83,11 @@ def crossval(
     if collapse or by == "pairs":
         log.info("Collapsed labels and folds over pairs flatter a scorer. Use --by documents too.")
 
+    others = OtherCorpora.of(plan.options.also, replace(dataset, splits=unused))
+    also = others.translated(scheme, plan.scorer, plan.options.flip)
     progress = tqdm(range(folds), desc="Folds", leave=False, disable=None, delay=0.5)
     with plan.threads():
-        hits = [_hits(plan, documents, assigned, fold, folds) for fold in progress]
+        hits = [_hits(plan, documents, also, assigned, fold, folds) for fold in progress]
     labels = Counter(pair.label for document in documents for pair in document.pairs)
     return {
         "accuracy": 100 * sum(map(sum, hits)) / labels.total(),
@@ -105,8 +112,13 @@ def collapsed(scheme: Scheme) -> Scheme:
     )
 
 
-def _pooled(dataset: Dataset, narrow: Scheme | None, random: np.random.Generator) -> list[Document]:
-    """All splits' documents, each with one temporal pair for two events, and without links."""
+def _pooled(
+    dataset: Dataset, narrow: Scheme | None, random: np.random.Generator, whole: bool
+) -> list[Document]:
+    """All splits' documents, each with one temporal pair for two events.
+
+    Links could give pairs away, so they stay only if documents stay `whole` and keep their labels.
+    """
     scheme, documents, left_out = dataset.scheme, [], 0
     if not narrow and not scheme.reversible:
         log.warning("Pairs keep their direction, since the scheme %s lacks inverses.", scheme.name)
@@ -118,7 +130,8 @@ def _pooled(dataset: Dataset, narrow: Scheme | None, random: np.random.Generator
             for pair in once.values()
         ]
         if pairs:
-            documents.append(replace(document, pairs=tuple(pairs), links=()))
+            links = document.links if whole and not narrow else ()
+            documents.append(replace(document, pairs=tuple(pairs), links=links))
     if left_out:
         log.warning("Leaving out %d pairs that are causal, or another pair reversed.", left_out)
     return documents
@@ -150,7 +163,7 @@ def assign_folds(
 ) -> list[Ints]:
     """The fold of each pair (P,), for each document. Near-duplicate documents share a fold."""
     sizes = [len(document.pairs) for document in documents]
-    groups = duplicate_groups(documents) if by == "documents" else []
+    groups = overlap.duplicate_groups(documents) if by == "documents" else []
     if (count := len(groups) or sum(sizes)) < folds:
         raise TempreError(
             f"The data has {count} distinct {by} with temporal labels, too few for {folds} folds. "
@@ -166,6 +179,7 @@ def assign_folds(
 def _hits(
     plan: TrainingPlan,
     documents: Sequence[Document],
+    also: Sequence[Document],
     assigned: Sequence[Ints],
     fold: int,
     folds: int,
@@ -178,11 +192,16 @@ def _hits(
             document.with_pairs(p for p, f in zip(document.pairs, own, strict=True) if f in wanted)
             for document, own in zip(documents, assigned, strict=True)
         )
-        return [both_ways(each, scheme) if flip else each for each in parts if each.pairs]
+        kept = (each if fold not in wanted else replace(each, links=()) for each in parts)
+        scored = as_scored([each for each in kept if each.pairs], plan.scorer, scheme)
+        return [both_ways(each, scheme) if flip else each for each in scored]
 
+    stops = plan.scorer.stops_on_dev and plan.options.keep == "best"
     # A neural scorer needs a dev fold to tell when to stop. Others learn from all the rest.
-    dev = {(fold + 1) % folds} if plan.scorer.stops_on_dev and folds > 2 else set()
+    dev = {(fold + 1) % folds} if stops and folds > 2 else set()
     flip = plan.options.flip and scheme.reversible
+    held_out = overlap.sketches(part(dev | {fold}, False)) if also else []
+    repeated = overlap.overlapping(also, held_out)
     context = Context(
         scheme=scheme,
         train=part(set(range(folds)) - dev - {fold}, flip) if plan.scorer.needs_training else (),
@@ -192,6 +211,7 @@ def _hits(
         training=plan.options,
         cache=cache_folder(),
         start_from=plan.start_from,
+        also=[document for document in also if document.id not in repeated],
     )
     scorer = copy.copy(plan.scorer)
     scorer.fit(context)

@@ -45,7 +45,8 @@ class Store:
         except Damaged:
             log.warning("%s is damaged, so it is made again.", path)
             return None
-        return found
+        # A result without counts for each document cannot be compared, so it is made again.
+        return None if found and experiment.compared and "documents" not in found else found
 
     def stage_one(self, plan: TrainingPlan) -> Scorer:
         folder = self.folder / "stage-one" / plan.stage_one_key
@@ -132,6 +133,7 @@ def _measured(run: Run, experiment: Experiment) -> dict[str, Any]:
     figures = {
         "scorer": record["scorer"]["name"],
         "decoder": record["decoder"]["name"],
+        "loss": record["loss"]["name"],
         "constraints": ",".join(each["name"] for each in record["constraints"]) or "none",
         "convention": test["global"]["convention"],
         "pairs": test["global"]["pairs"],
@@ -145,7 +147,8 @@ def _measured(run: Run, experiment: Experiment) -> dict[str, Any]:
         figures["reading_order"] = order["reading"]
     if width := run.scorer.vector_width():
         figures["vector_width"] = width
-    both_ways = run.evaluate(both_ways=True, allow_overlap=True) if run.scheme.reversible else {}
+    differs_reversed = run.scheme.reversible and not run.scorer.whole_document
+    both_ways = run.evaluate(both_ways=True, allow_overlap=True) if differs_reversed else {}
     for stage, measured in test.items():
         figures |= {f"{stage}_{name}": measured[name] for name in (*FIGURES, "violations")}
         orders = {"order": "order", "near": "order_near", "far": "order_far"}
@@ -162,4 +165,4 @@ def _measured(run: Run, experiment: Experiment) -> dict[str, Any]:
         for part, own in {**parts, **measured["labels"]}.items():
             figures |= {f"{stage}_{part}_{name}": own[name] for name in FIGURES}
     notices = [*record["notices"], *(f"Some cells had {key}." for key in record["decoder_counts"])]
-    return {"figures": figures, "notices": notices}
+    return {"figures": figures, "notices": notices, "documents": run._by_document}

@@ -11,8 +11,10 @@ from tempre.data.loading import DataOptions, load_data
 from tempre.errors import TempreError, unknown
 from tempre.experiments.crossvalidation import crossval as cross_validate
 from tempre.experiments.study import Cell
+from tempre.neural.loss import DEFAULT_LOSS
 from tempre.plugins import registry
 from tempre.plugins.base import parse_options
+from tempre.plugins.kinds import Kind
 from tempre.plugins.settings import Settings, constraint_choices, section, split_config
 from tempre.runs.plan import DEFAULT_SCORER, SECTIONS, TrainingPlan, digest
 from tempre.scoring.detector import DEFAULT_DETECTOR
@@ -22,6 +24,12 @@ from tempre.temporal.inference import DEFAULT_CONSTRAINTS, Inference
 
 # One thread makes a result independent of how many cells run at once. No table needs a detector.
 STUDY_SETTINGS = {"train.threads": 1, "train.detect_events": False}
+DEFAULTS: Mapping[Kind, str] = {
+    "scorer": DEFAULT_SCORER,
+    "decoder": DEFAULT_DECODER,
+    "detector": DEFAULT_DETECTOR,
+    "loss": DEFAULT_LOSS,
+}
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,7 @@ class Experiment:
     crossval: Mapping[str, Any] | None
     key: str = ""
     stage_one_key: str = ""
+    compared: bool = False
 
 
 class Planner:
@@ -82,7 +91,7 @@ def experiments_of(cells: Sequence[Cell], settings: Settings, device: str) -> li
             _check_names(arguments, cell.crossval)
         except TempreError as error:
             raise TempreError(f"Study {cell.study}, cell {cell.name!r}: {error}") from error
-        experiments.append(Experiment(arguments, cell.crossval))
+        experiments.append(Experiment(arguments, cell.crossval, compared=cell.compared))
     if unused := sorted(settings.keys() - used):
         raise TempreError(
             f"No cell has the option {unused[0]!r}. `tempre plugins show NAME` lists a plugin's."
@@ -92,23 +101,25 @@ def experiments_of(cells: Sequence[Cell], settings: Settings, device: str) -> li
 
 def _takes(config: Settings, key: str) -> bool:
     owner, _, option = key.partition(".")
-    if owner == "scorer":
-        plugin = registry.plugin_class("scorer", config.get("scorer", DEFAULT_SCORER))
-    elif owner == "decoder":
-        plugin = registry.plugin_class("decoder", config.get("decoder", DEFAULT_DECODER))
-    elif owner == "detector":
-        plugin = registry.plugin_class("detector", config.get("detector", DEFAULT_DETECTOR))
-    elif owner in constraint_choices(config.get("constraints", DEFAULT_CONSTRAINTS)):
-        plugin = registry.plugin_class("constraints", owner)
-    else:
-        return bool(option) and owner in ("train", "data")
-    return option in plugin.Options.model_fields
+    for kind, default in DEFAULTS.items():
+        if owner == kind:
+            return (
+                option
+                in registry.plugin_class(kind, config.get(kind, default)).Options.model_fields
+            )
+    if owner in constraint_choices(config.get("constraints", DEFAULT_CONSTRAINTS)):
+        return option in {
+            "weight",
+            *registry.plugin_class("constraints", owner).Options.model_fields,
+        }
+    return bool(option) and owner in ("train", "data")
 
 
 def _check_names(arguments: Mapping[str, Any], crossval: Mapping[str, Any] | None) -> None:
     settings = arguments["settings"]
     scorer = arguments.get("scorer", DEFAULT_SCORER)
     registry.load_plugin("scorer", scorer, **section(settings, "scorer"))
+    registry.load_plugin("loss", arguments.get("loss", DEFAULT_LOSS), **section(settings, "loss"))
     parse_options(TrainOptions, section(settings, "train"), "train")
     common = {k: v for k, v in section(settings, "data").items() if k in DataOptions.model_fields}
     parse_options(DataOptions, common, "data")

@@ -19,6 +19,7 @@ class CellSpec(pydantic.BaseModel, extra="allow"):
     """Keys other than these are those of a training configuration."""
 
     name: str
+    against: str | None = None
     only: list[str] | None = None
     on: dict[str, dict[str, Any]] = {}
     crossval: dict[str, Any] | None = None
@@ -52,6 +53,13 @@ class Study(pydantic.BaseModel, extra="forbid"):
         names = [cell.name for cell in cells]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise ValueError(f"two cells have the name {repeated[0]!r}")
+        for cell in cells:
+            others = [own.name for own in cells if own is not cell and own.crossval is None]
+            if cell.against and (cell.against not in others or cell.crossval is not None):
+                raise ValueError(
+                    f"{cell.name!r} cannot be against {cell.against!r}. Name another cell, and "
+                    "cross-validate neither"
+                )
         return cells
 
 
@@ -66,6 +74,7 @@ class Cell:
     own: Mapping[str, Any]
     shared: Mapping[str, Any]
     crossval: Mapping[str, Any] | None
+    compared: bool = False
 
 
 def installed_studies() -> dict[str, str]:
@@ -112,5 +121,8 @@ def cells_of(study: Study, data: Sequence[str] | None, seeds: int | None) -> Ite
                     )
             except TempreError as error:
                 raise TempreError(f"Study {study.name}, cell {spec.name!r}: {error}") from None
+            compared = bool(spec.against) or spec.name in {other.against for other in study.cell}
             for seed in range(seeds or study.seeds):
-                yield Cell(study.name, spec.name, corpus, seed, own, shared, spec.crossval)
+                yield Cell(
+                    study.name, spec.name, corpus, seed, own, shared, spec.crossval, compared
+                )

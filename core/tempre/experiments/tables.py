@@ -4,13 +4,19 @@ import logging
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from tempre.data.corpus import SPLITS, Dataset
+from tempre.experiments.differences import paired_difference
 from tempre.experiments.execution import FIGURES
 from tempre.experiments.study import Cell, CellSpec, Study
 
 log = logging.getLogger(__name__)
+
+# By study, cell, corpus and seed: what `Evaluation.by_document` gives.
+Counts: TypeAlias = Mapping[tuple[str, str, str, int], list[list[int]] | None]
 
 TRAINING_COLUMNS = (
     "local_f1",
@@ -118,7 +124,7 @@ def plan(cells: Sequence[Cell]) -> TextTable:
 
 
 def section(
-    study: Study, rows: Sequence[dict[str, Any]], datasets: Mapping[str, Dataset]
+    study: Study, rows: Sequence[dict[str, Any]], datasets: Mapping[str, Dataset], counts: Counts
 ) -> Section:
     specs = {spec.name: spec for spec in study.cell}
     groups: dict[tuple[str, str], Seeds] = {}
@@ -134,6 +140,8 @@ def section(
         log.warning("Study %s: results.csv has no column %s.", study.name, ", ".join(absent))
     columns = study.columns or [c for c in (*TRAINING_COLUMNS, *CROSSVAL_COLUMNS) if c in known]
     found = [_overview(study, results, columns)]
+    if any(spec.against for spec in study.cell):
+        found.append(_differences(study, results, counts))
     if study.by_label:
         found += [_by_label(seeds, datasets[seeds.data]) for seeds in results if seeds.rows]
     if study.published_sizes:
@@ -168,6 +176,32 @@ def _overview(study: Study, results: Sequence[Seeds], columns: Sequence[str]) ->
     named = "; ".join(f"{data}: {name}" for data, name in conventions.items() if name)
     title = (study.title or study.name) + (f" ({named})" if named else "")
     return _without_empty_columns(title, header, rows)
+
+
+def _differences(study: Study, results: Sequence[Seeds], counts: Counts) -> TextTable:
+    rows = []
+    for seeds in results:
+        names = seeds.spec.name, seeds.spec.against or ""
+        found = (
+            [counts.get((study.name, n, seeds.data, s)) for n in names]
+            for s in seeds.values("seed")
+        )
+        # Cells with other data options may have other documents, which cannot be paired.
+        if both := [own for own in found if all(own) and len({len(c or ()) for c in own}) == 1]:
+            first, second = np.array(both, dtype=float).swapaxes(0, 1)
+            figures = (
+                paired_difference(first[..., n : n + 2], second[..., n : n + 2]) for n in (0, 2)
+            )
+            shown = [
+                f"{mean:+.1f}"
+                + ("" if np.isnan(half) else f" [{mean - half:+.1f}, {mean + half:+.1f}]")
+                for mean, half in figures
+            ]
+            rows.append([seeds.data, *names, *map(str, first.shape[:2]), *shown])
+    header = ["data", "cell", "against", "seeds", "documents", "global F1", "global order"]
+    return TextTable(
+        "Paired differences, with 95% intervals over seeds and documents", header, rows
+    )
 
 
 def _by_label(seeds: Seeds, dataset: Dataset) -> TextTable:

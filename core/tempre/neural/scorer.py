@@ -15,6 +15,7 @@ from tempre.arrays import Floats
 from tempre.errors import TempreError
 from tempre.files import read_text, write_json
 from tempre.neural.examples import Example
+from tempre.neural.loss import Loss
 from tempre.scoring.scorer import Context, Scorer
 from tempre.temporal.inference import Inference
 from tempre.text.documents import Document
@@ -84,7 +85,7 @@ class NeuralScorer(Scorer):
         return limited_threads(threads) if threads else nullcontext()
 
     def _stage_two(
-        self, context: Context, inference: Inference
+        self, context: Context, inference: Inference, loss: Loss
     ) -> tuple[Scorer, dict[str, Any] | None, str | None]:
         if not context.training.ssvm_epochs:
             return self, None, None
@@ -98,7 +99,7 @@ class NeuralScorer(Scorer):
 
         final = copy.copy(self)
         final.context = context
-        history = run_stage_two(final, inference)
+        history = run_stage_two(final, inference, loss)
         return (final if history["kept_epoch"] else self), history, None
 
     def score(self, documents: Sequence[Document], kind: str) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from tempre.scoring.class_weights import label_weights
 from tempre.scoring.options import TrainOptions
 from tempre.temporal.inference import score_width
 from tempre.temporal.schemes import Scheme
@@ -39,7 +40,10 @@ class Targets:
             rivals[sum(len(d.pairs) for d in own) :, numbers[scheme.vague]] = False
         sizes = np.array([len(d.pairs) for d in (*own, *also)])
         weights = np.repeat(np.maximum(sizes, 1.0) ** -options.balance, sizes)
-        self._plain = not also and not options.balance
+        stated = [str(pair.label) for document in own for pair in document.pairs]
+        if by_label := label_weights(options.class_weights, scheme, stated):
+            weights[: len(stated)] *= [by_label.get(label, 1) for label in stated]
+        self._plain = not (also or options.balance or by_label)
         self._right, self._rivals, self._gold, self._weights = (
             torch.from_numpy(each).to(device)
             for each in (right, rivals, right.argmax(axis=1), np.float32(weights / weights.mean()))

@@ -54,7 +54,8 @@ def explained(prediction: LabelledText, source: str, target: str) -> Explanation
         return f"{first} {spoken(link.label or 'unknown')} {second}"
 
     reasons = "".join(f"\n  {claim(link)}" for link in chain)
-    why = ", as the scorer and the decoder have it" if chain == own else f", since:{reasons}"
+    direct = len(chain) == 1
+    why = ", as the scorer and the decoder have it" if direct else f", since:{reasons}"
     words = claim(Pair(source, target, label)) + (why if chain else ": no relation follows")
     return Explanation(label, chain, words)
 
@@ -72,7 +73,9 @@ def _following(
     for link in links:
         ends = link.source, link.target
         for p, q, strict in claims[str(link.label)]:
-            steps[ends[p // 2], p % 2].append(((ends[q // 2], q % 2), strict, link))
+            # A chain reads from its earlier end, whichever way round its links were stated.
+            read = link.flipped(scheme) if p // 2 and link.label in scheme.inverses else link
+            steps[ends[p // 2], p % 2].append(((ends[q // 2], q % 2), strict, read))
     ends = source, target
     for label, own in sorted(claims.items(), key=lambda each: -len(each[1])):
         paths = [
@@ -82,7 +85,10 @@ def _following(
         if own and source != target and None not in paths:
             # The longest way implies most of the others, so it goes first.
             ordered = sorted(filter(None, paths), key=len, reverse=True)
-            return label, list(dict.fromkeys(link for path in ordered for link in path))
+            chain: dict[frozenset[str], Pair] = {}
+            for link in (link for path in ordered for link in path):
+                chain.setdefault(frozenset((link.source, link.target)), link)
+            return label, list(chain.values())
     return None
 
 

@@ -2,7 +2,9 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-Kind: TypeAlias = Literal["scorer", "decoder", "constraints", "corpus", "detector", "tagger"]
+Kind: TypeAlias = Literal[
+    "scorer", "decoder", "constraints", "corpus", "detector", "tagger", "loss"
+]
 
 
 class Registration(NamedTuple):
@@ -19,6 +21,7 @@ KINDS: dict[Kind, Registration] = {
     "corpus": Registration("tempre.corpora", "Corpus"),
     "detector": Registration("tempre.detectors", "EventDetector"),
     "tagger": Registration("tempre.taggers", "TimeTagger"),
+    "loss": Registration("tempre.losses", "Loss"),
 }
 PLUGIN_KINDS = tuple(KINDS)
 # An entry point of these groups names the package that holds NAME.toml, or the folder NAME.

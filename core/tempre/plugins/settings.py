@@ -15,7 +15,7 @@ from tempre.plugins.registry import load_plugin, section_of, without_weight
 Settings: TypeAlias = Mapping[str, Any]
 
 # The keys of a configuration that are arguments of `train`, and not options.
-CHOICES = ("scorer", "decoder", "constraints", "detector", "data", "seed", "device")
+CHOICES = ("scorer", "decoder", "constraints", "detector", "loss", "data", "seed", "device")
 
 
 def flattened(nested: Settings) -> dict[str, Any]:
@@ -26,7 +26,7 @@ def flattened(nested: Settings) -> dict[str, Any]:
             flat |= {f"{key}.{inner}": item for inner, item in value.items()}
         else:
             flat[key] = value
-    for choice in ("scorer", "decoder", "detector", "data"):
+    for choice in ("scorer", "decoder", "detector", "loss", "data"):
         if f"{choice}.name" in flat:
             flat[choice] = flat.pop(f"{choice}.name")
     return flat

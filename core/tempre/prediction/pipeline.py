@@ -3,30 +3,27 @@
 import logging
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
 from tempre.arrays import Floats
 from tempre.errors import TempreError
-from tempre.output.labelled_text import Relation
 from tempre.output.prediction import Prediction
 from tempre.plugins.registry import load_plugin
 from tempre.prediction import notices, pairing, pinning, preparation
 from tempre.prediction.assembly import assembled
+from tempre.prediction.scored import ScoredDocument
 from tempre.scoring.calibration import Calibration
 from tempre.scoring.detector import EventDetector, checked_events
 from tempre.scoring.scorer import Scorer, checked_scores
 from tempre.scoring.tagger import TimeTagger, tagged
 from tempre.structured.problem import Status
-from tempre.temporal.document_problem import Decoded, DocumentProblem, PinConflict
+from tempre.temporal.document_problem import PinConflict
 from tempre.temporal.inference import DATE_CONSTRAINTS, Inference
-from tempre.temporal.ordering import Ordering, likely_order, start_signs
 from tempre.temporal.schemes import Scheme
 from tempre.text.documents import (
     CAUSAL,
     KINDS,
-    TEMPORAL,
     Document,
     Pair,
     both_ways,
@@ -37,53 +34,6 @@ from tempre.text.documents import (
 from tempre.text.inline_marks import without_marks
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class ScoredDocument:
-    """A document, and its problem, whose first `scores` (P, width) are those of `asked`'s pairs.
-
-    Those are the document's, then any with times or pins. If `both_ways`, their reverses follow.
-    """
-
-    document: Document
-    asked: Document
-    scores: Floats
-    problem: DocumentProblem
-    both_ways: bool
-    whole: bool
-
-    def pooled_scores(self) -> Floats:
-        """(P, width), averaged over both directions if both were scored."""
-        graph, count = self.problem.graph, len(self.asked.pairs)
-        pooled = self.scores[:count].copy()
-        for kind in (TEMPORAL, CAUSAL) if self.both_ways else ():
-            own, inverses = graph.variables(kind), graph.scheme.inverse_indices(kind)
-            own = own[own < count]
-            mirrored = self.scores[graph.reverses()[own]][:, inverses]
-            pooled[own, : len(inverses)] = (pooled[own, : len(inverses)] + mirrored) / 2
-        return pooled
-
-    @cached_property
-    def preferred(self) -> list[str]:
-        """If all events were scored, the order that the scores lean to."""
-        if not self.whole:
-            return []
-        signs, pairs = start_signs(self.problem.graph.scheme), self.asked.pairs
-        leanings = (
-            self.pooled_scores()[:, : len(signs)] @ signs * [p.kind == TEMPORAL for p in pairs]
-        )
-        names = [event.id for event in sorted(self.asked.events, key=lambda event: event.start)]
-        return likely_order(names, pairs, leanings)
-
-    def ordering(self, result: Decoded) -> Ordering:
-        answers = zip(self.asked.pairs, result.labels, strict=False)
-        links = [
-            *(Pair(p.source, p.target, own, p.kind) for p, own in answers),
-            *result.between_dates,
-        ]
-        labelled = replace(self.asked, pairs=(), links=links)
-        return Ordering(labelled, self.problem.graph.scheme, self.preferred)
 
 
 @dataclass(frozen=True)
@@ -198,7 +148,9 @@ class Pipeline:
         prediction = assembled(
             given,
             scored.asked,
-            self._relations(scored, decoded, pins),
+            scored.relations(
+                decoded, pins, Calibration() if self.pair_scorer else self.calibration
+            ),
             decoded,
             self.scheme,
             scored.preferred,
@@ -223,36 +175,3 @@ class Pipeline:
         """How many of the pairs are not there for a pin alone."""
         document = scored.document
         return len(document.pairs) + self.scorer.handles_times * len(pairing.time_pairs(document))
-
-    def _relations(
-        self, scored: ScoredDocument, decoded: Decoded, pins: Collection[int]
-    ) -> list[Relation]:
-        pooled, scheme = scored.pooled_scores(), self.scheme
-        # The temperature was fitted to temporal pairs alone.
-        calibrations = {
-            TEMPORAL: Calibration() if self.pair_scorer else self.calibration,
-            CAUSAL: self.calibration.model_copy(update={"temperature": 1.0}),
-        }
-        names = {kind: scheme.labels(kind) for kind in KINDS}
-        chances = {
-            kind: own.probabilities(pooled[:, : len(names[kind])]).tolist()
-            for kind, own in calibrations.items()
-        }
-        relations, rows = [], pooled.tolist()
-        for row, (pair, label) in enumerate(zip(scored.asked.pairs, decoded.labels, strict=False)):
-            scores = dict(zip(names[pair.kind], rows[row], strict=False))
-            probability = chances[pair.kind][row][names[pair.kind].index(label)]
-            local = max((label, *scores), key=scores.__getitem__)
-            relations.append(
-                Relation(
-                    pair.source,
-                    pair.target,
-                    label,
-                    probability,
-                    local,
-                    pair.kind,
-                    scores,
-                    row in pins,
-                )
-            )
-        return relations

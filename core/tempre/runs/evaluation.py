@@ -14,7 +14,7 @@ from tempre.data.corpus import Dataset
 from tempre.prediction.pipeline import Pipeline
 from tempre.runs.fair_data import foreign_labels
 from tempre.scoring.calibration import Calibration, calibration_error
-from tempre.scoring.metrics import label_scores, micro_scores
+from tempre.scoring.metrics import counted, label_scores, micro_counts, micro_scores
 from tempre.scoring.order import order_scores
 from tempre.scoring.scorer import Scorer
 from tempre.structured.problem import Status
@@ -81,9 +81,7 @@ class Evaluation:
     def metrics(self, dataset: Dataset, calibration: Calibration) -> dict[str, dict[str, Any]]:
         measured = {stage: self._measure(self.results[stage], dataset) for stage in STAGES}
         for stage in STAGES:
-            listed = zip(self.scored[stage], self.results[stage], strict=True)
-            timelines = ((own.document, list(own.ordering(result).spans)) for own, result in listed)
-            measured[stage]["order"] = order_scores(timelines, self.scheme)
+            measured[stage]["order"] = order_scores(self._timelines[stage], self.scheme)
         scores = self.temporal_scores()
         raw = calibration.model_copy(update={"temperature": 1.0})
         measured["global"]["calibration_error"] = {
@@ -91,6 +89,30 @@ class Evaluation:
             "calibrated": calibration_error(calibration.probabilities(scores), self.gold),
         }
         return measured
+
+    @cached_property
+    def _timelines(self) -> dict[str, list[tuple[Document, list[str]]]]:
+        return {
+            stage: [
+                (own.document, list(own.ordering(result).spans))
+                for own, result in zip(self.scored[stage], self.results[stage], strict=True)
+            ]
+            for stage in STAGES
+        }
+
+    def by_document(self, dataset: Dataset) -> list[list[int]]:
+        """For each document, the final model's F1 and order as two fractions, in four numbers."""
+        counting = replace(self.scheme, convention=dataset.scheme.convention)
+        predicted = self._temporal_indices(self._answers(self.results["global"]))
+        owners = np.repeat(range(len(self.documents)), [len(d.pairs) for d in self.documents])
+        rows = []
+        for number, timeline in enumerate(self._timelines["global"]):
+            own = owners[self._temporal] == number
+            right, answered, asked = micro_counts(self.gold[own], predicted[own], counting)
+            order = order_scores([timeline], self.scheme)
+            in_order = round(order.get("order", 0) * order["pairs"] / 100)
+            rows.append([2 * right, answered + asked, in_order, order["pairs"]])
+        return rows
 
     def notices(self, split: str, dataset: Dataset) -> list[str]:
         """What would make a reader misjudge the figures."""
@@ -126,10 +148,10 @@ class Evaluation:
         measured: dict[str, Any] = {
             **micro_scores(self.gold, predicted, counting),
             "convention": counting.convention,
-            "pairs": len(self.gold),
+            "pairs": int(counted(self.gold, counting).sum()),
             "violations": sum(result.violations for result in results),
             "unproven": sum(result.status is not Status.OPTIMAL for result in results),
-            **label_scores(self.gold, predicted, self.scheme),
+            **label_scores(self.gold, predicted, counting),
             **self._awareness(answers, dataset),
         }
         causal = [

@@ -12,10 +12,11 @@ from tempre.checksums import verify
 from tempre.errors import TempreError
 from tempre.files import check_writable, files_under, read_versioned
 from tempre.json_rows import read_sound_rows
+from tempre.neural.loss import DEFAULT_LOSS
 from tempre.plugins.registry import PluginRecord, entry_points
 from tempre.scoring.detector import DEFAULT_DETECTOR
 from tempre.temporal.scheme_choice import choose_scheme
-from tempre.temporal.schemes import CAUSAL_INVERSES, Scheme, with_label_order
+from tempre.temporal.schemes import CAUSAL_INVERSES, VAGUE_DROPPED, Scheme, with_label_order
 
 FORMAT = 1
 MANIFEST, METRICS, PREDICTIONS = "run.json", "metrics.json", "predictions.jsonl"
@@ -31,10 +32,11 @@ class Manifest(pydantic.BaseModel):
     scorer: PluginRecord
     decoder: PluginRecord
     constraints: list[PluginRecord]
-    # A run that names none has the detector that was once the only one.
+    # A run that names no detector or loss has the default one.
     detector: PluginRecord = PluginRecord(
         name=DEFAULT_DETECTOR, package="tempre", version=None, options={}
     )
+    loss: PluginRecord = PluginRecord(name=DEFAULT_LOSS, package="tempre", version=None, options={})
     data: PluginRecord | None
     data_digest: str
     scheme: Scheme
@@ -150,11 +152,14 @@ def read_metrics(folder: Path) -> dict[str, Any]:
     return metrics
 
 
-def read_predictions(folder: Path, metrics: Mapping[str, Any]) -> list[dict[str, Any]]:
+def read_predictions(
+    folder: Path, metrics: Mapping[str, Any], vague: str | None
+) -> list[dict[str, Any]]:
     path = folder / PREDICTIONS
     rows = [row.content for row in read_sound_rows(path)]
     _validated(list[_Tested], rows, path)
-    found = sum(row["gold"] not in CAUSAL_INVERSES for row in rows)
+    dropping = "test" in metrics and metrics["test"]["global"]["convention"] == VAGUE_DROPPED
+    found = sum(row["gold"] not in (*CAUSAL_INVERSES, dropping and vague) for row in rows)
     if found != (tested := metrics["test"]["global"]["pairs"] if "test" in metrics else 0):
         raise TempreError(
             f"{path} is damaged: it has {found:,} temporal pairs, and the run was tested on "

@@ -9,6 +9,7 @@ from tempre.data.corpus import Dataset
 from tempre.data.loading import load_data
 from tempre.data.time_pairs import with_time_pairs
 from tempre.plugins.registry import load_plugin
+from tempre.scoring.scorer import Scorer
 from tempre.scoring.tagger import DEFAULT_TAGGER, tagged
 from tempre.temporal.schemes import Scheme
 from tempre.temporal.translation import implied_order, possible_labels
@@ -44,8 +45,9 @@ class OtherCorpora:
     def with_all_events(self) -> list[Document]:
         return [d for dataset, own in self.parts if dataset.marks_all_events for d in own]
 
-    def translated(self, scheme: Scheme, *, times: bool, far: bool, flip: bool) -> list[Document]:
-        """With `times`, pairs with times count too, and with `far` all that the labels imply."""
+    def translated(self, scheme: Scheme, scorer: Scorer, flip: bool) -> list[Document]:
+        """With the pairs with times, and all that the labels imply, for a scorer of such pairs."""
+        times, far = scorer.handles_times, scorer.whole_document
         tagger, found = load_plugin("tagger", DEFAULT_TAGGER), []
         for dataset, documents in self.parts:
             theirs, labels = dataset.scheme, possible_labels(dataset.scheme, scheme)

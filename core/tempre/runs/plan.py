@@ -17,12 +17,14 @@ from tempre.data import overlap
 from tempre.data.corpus import Dataset
 from tempre.data.loading import DEFAULT_DATA, Data, load_data
 from tempre.errors import TempreError
+from tempre.neural.loss import DEFAULT_LOSS, Loss
 from tempre.plugins import registry
 from tempre.plugins.base import parse_options
 from tempre.plugins.settings import Settings, configured, section
 from tempre.runs.fair_data import as_scored, refuse_overlap
 from tempre.runs.folder import SCORER, Manifest, read_manifest, verify_component
 from tempre.runs.other_corpora import OtherCorpora
+from tempre.scoring.class_weights import label_weights
 from tempre.scoring.detector import DEFAULT_DETECTOR, EventDetector
 from tempre.scoring.options import TrainOptions
 from tempre.scoring.scorer import Context, Scorer
@@ -32,7 +34,7 @@ from tempre.temporal.inference import DEFAULT_CONSTRAINTS, Constraints, Inferenc
 from tempre.text.documents import Document, both_ways, event_pairs, has_time
 
 DEFAULT_SCORER = "bert-bilstm"
-SECTIONS = ("scorer", "train", "data", "detector")
+SECTIONS = ("scorer", "train", "data", "detector", "loss")
 RECORDED_PACKAGES = ("tempre", "numpy", "scipy", "torch", "transformers", "scikit-learn", "spacy")
 
 
@@ -65,6 +67,7 @@ class TrainingPlan:
     options: TrainOptions
     seed: int
     device: str
+    loss: Loss
 
     @classmethod
     def of(
@@ -77,6 +80,7 @@ class TrainingPlan:
         device: str = "auto",
         settings: Settings | None = None,
         detector: str | EventDetector = DEFAULT_DETECTOR,
+        loss: str | Loss = DEFAULT_LOSS,
     ) -> "TrainingPlan":
         given = settings or {}
         if not 0 <= seed < 2**32:
@@ -85,6 +89,7 @@ class TrainingPlan:
         # A slip in an option should not wait for a download.
         unfitted = configured("scorer", scorer, section(given, "scorer"))
         parse_options(TrainOptions, section(given, "train"), "train")
+        criterion = configured("loss", loss, section(given, "loss"))
         dataset = load_data(data, **section(given, "data"))
         defaults = unfitted.defaults(dataset.name)
         options = parse_options(TrainOptions, section({**defaults, **given}, "train"), "train")
@@ -102,7 +107,7 @@ class TrainingPlan:
             if options.detect_events
             else None
         )
-        plan = cls(chosen, inference, finder, dataset, options, seed, device)
+        plan = cls(chosen, inference, finder, dataset, options, seed, device, criterion)
         plan._check()
         return plan
 
@@ -119,18 +124,32 @@ class TrainingPlan:
             raise TempreError("train.also needs a neural scorer. Choose one, or leave it out.")
         every = [d.pairs for documents in self.dataset.splits.values() for d in documents]
         self.inference.review(every, self.dataset.scheme)
+        self.stage_two_loss.review(self.dataset.scheme)
+        label_weights(self.options.class_weights, self.dataset.scheme, [])
         self.threads()
         if self.parent:
             verify_component(Path(self.options.start_from or ""), self.parent, SCORER)
         if self.parent and not self.options.allow_overlap:
             held_out = [*self.documents("dev"), *self.documents("test")]
             refuse_overlap(held_out, self.parent.seen, "--set train.allow_overlap=true")
-        for plugin in filter(None, (self.scorer, self.detector)):
+        for plugin in filter(None, (self.scorer, self.detector, self.loss)):
             plugin.check()
         if not self.options.allow_overlap:
             refuse_overlap(
                 self.documents("test"), self._seen_by_members, "--set train.allow_overlap=true"
             )
+
+    @cached_property
+    def stage_two_loss(self) -> Loss:
+        """With costs of 1, `margin` is Equation 1 with loss augmentation."""
+        if not self.options.ssvm_loss_augmented:
+            return self.loss
+        if registry.record_of("loss", self.loss).name != DEFAULT_LOSS:
+            raise TempreError(
+                f"train.ssvm_loss_augmented is for the loss {DEFAULT_LOSS}. Leave it out."
+            )
+        augmented: Loss = registry.load_plugin("loss", "margin")
+        return augmented
 
     @cached_property
     def _seen_by_members(self) -> list[tuple[str, list[int]]]:
@@ -153,11 +172,13 @@ class TrainingPlan:
 
     @cached_property
     def _splits(self) -> dict[str, list[Document]]:
-        scheme, splits = self.dataset.scheme, self.dataset.splits
-        return {
-            split: as_scored([d for d in documents if d.pairs], self.scorer, scheme)
-            for split, documents in splits.items()
-        }
+        splits = {name: [d for d in own if d.pairs] for name, own in self.dataset.splits.items()}
+        if self.options.share < 1 and (train := splits.get("train")):
+            count = max(round(self.options.share * len(train)), 1)
+            drawn = np.random.default_rng(self.seed).permutation(len(train))[:count]
+            splits["train"] = [train[index] for index in sorted(drawn)]
+        scheme = self.dataset.scheme
+        return {name: as_scored(own, self.scorer, scheme) for name, own in splits.items()}
 
     @cached_property
     def others(self) -> OtherCorpora:
@@ -181,12 +202,7 @@ class TrainingPlan:
             cache=cache_folder(),
             checkpoint=cache_folder() / "checkpoints" / f"{self.stage_one_key}.safetensors",
             start_from=self.start_from,
-            also=self.others.translated(
-                self.dataset.scheme,
-                times=self.scorer.handles_times,
-                far=self.scorer.whole_document,
-                flip=self.options.flip,
-            ),
+            also=self.others.translated(self.dataset.scheme, self.scorer, self.options.flip),
         )
 
     @cached_property
@@ -195,7 +211,7 @@ class TrainingPlan:
         scorer = registry.record_of("scorer", self.scorer).model_dump()
         inputs = self.scorer.fingerprint()
         parent = self.parent and self.parent.model_dump(
-            mode="json", exclude={"labels", "files", "detector"}
+            mode="json", exclude={"labels", "files", "detector", "loss"}
         )
         stage = self.options.stage_one()
         if self.others.parts:
@@ -217,6 +233,8 @@ class TrainingPlan:
         changed = self.detector and self.detector.options.model_dump(exclude_defaults=True)
         if record and (record.name != DEFAULT_DETECTOR or changed):
             parts.append(record.model_dump())
+        if (loss := registry.record_of("loss", self.loss)).name != DEFAULT_LOSS:
+            parts.append(loss.model_dump())
         return digest(parts)
 
     def _detector_record(self) -> dict[str, Any]:
@@ -237,6 +255,7 @@ class TrainingPlan:
             scorer=registry.record_of("scorer", self.scorer),
             decoder=registry.record_of("decoder", self.inference.decoder),
             constraints=[registry.record_of("constraints", s) for s in self.inference.sets],
+            loss=registry.record_of("loss", self.stage_two_loss),
             data=self.dataset.source,
             data_digest=self.dataset.digest,
             scheme=self.dataset.scheme,

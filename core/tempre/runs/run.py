@@ -73,6 +73,7 @@ class Run:
         self._trained_with: Inference | None = None
         self._dataset: Dataset | None = None
         self._scorer_changes: Settings = {}
+        self._by_document: list[list[int]] = []
         self._pair_scorer: Scorer | None = None
         self.metrics = metrics
         """As in metrics.json: figures by split, then by `local`, `decoded` and `global`."""
@@ -98,7 +99,7 @@ class Run:
     @cached_property
     def predictions(self) -> list[dict[str, Any]]:
         """As in predictions.jsonl: a row for each test pair."""
-        return run_folder.read_predictions(self.path or Path(), self.metrics)
+        return run_folder.read_predictions(self.path or Path(), self.metrics, self.scheme.vague)
 
     def _component(self, name: str) -> Any:
         folder = self._manifest.components.get(name)

@@ -11,6 +11,7 @@ from tempre.data import overlap
 from tempre.data.loading import DEFAULT_DATA, Data
 from tempre.errors import some_of
 from tempre.files import PathLike
+from tempre.neural.loss import DEFAULT_LOSS, Loss
 from tempre.plugins.settings import Settings
 from tempre.prediction.pipeline import Pipeline
 from tempre.runs.evaluation import Evaluation
@@ -34,6 +35,7 @@ def train(
     data: Data = DEFAULT_DATA,
     *,
     detector: str | EventDetector = DEFAULT_DETECTOR,
+    loss: str | Loss = DEFAULT_LOSS,
     seed: int = 0,
     device: str = "auto",
     settings: Settings | None = None,
@@ -47,7 +49,9 @@ def train(
     if out is not None:
         start = (settings or {}).get("train.start_from")
         replaceable_files(Path(out), overwrite, [Path(start)] if start else [])
-    plan = TrainingPlan.of(scorer, decoder, constraints, data, seed, device, settings, detector)
+    plan = TrainingPlan.of(
+        scorer, decoder, constraints, data, seed, device, settings, detector, loss
+    )
     with plan.threads():
         run = complete(plan, fit_stage_one(plan))
     if out is not None:
@@ -70,7 +74,7 @@ def discard_checkpoint(plan: TrainingPlan) -> None:
 def complete(plan: TrainingPlan, local: Scorer) -> Run:
     """Everything after stage one, which leaves `local` as it is for other jobs to share."""
     notices = _data_notices(plan)
-    final, stage_two, skipped = local._stage_two(plan.context, plan.inference)
+    final, stage_two, skipped = local._stage_two(plan.context, plan.inference, plan.stage_two_loss)
     notices += [skipped] if skipped else []
     history: dict[str, Any] = {"stage_one": local._history, "stage_two": stage_two}
     components: dict[str, Any] = {SCORER: final}
@@ -115,6 +119,7 @@ def complete(plan: TrainingPlan, local: Scorer) -> Run:
     }
     run = Run(manifest, metrics, device=plan.device)
     run._components, run._trained_with, run._dataset = components, plan.inference, plan.dataset
+    run._by_document = test.by_document(plan.dataset) if test else []
     run.predictions = list(test.predictions()) if test else []
     for notice in notices:
         log.warning("%s", notice)

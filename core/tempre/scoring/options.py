@@ -7,7 +7,15 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from tempre.plugins.base import Options
 
 Share = Annotated[float, Field(ge=0, lt=1)]
-_NOT_IN_FORMAT_1 = ("also", "keep", "balance")
+_NOT_IN_FORMAT_1 = (
+    "also",
+    "keep",
+    "balance",
+    "share",
+    "class_weights",
+    "ssvm_batch_size",
+    "ssvm_optimizer",
+)
 
 
 class TrainOptions(Options):
@@ -26,6 +34,8 @@ class TrainOptions(Options):
 
     also: str | None = None
     """More corpora to learn from, in any scheme, with commas between. For neural scorers."""
+    share: Annotated[float, Field(gt=0, le=1)] = 1.0
+    """The share of the training documents to learn from. The seed draws them."""
 
     epochs: NonNegativeInt = 35
     """Stage one: the most epochs. 0 leaves the stage out."""
@@ -40,24 +50,30 @@ class TrainOptions(Options):
     schedule: Literal["constant", "linear"] = "constant"
     """Stage one: linear warms up over a tenth of the steps, then falls to zero."""
     clip: NonNegativeFloat = 0.0
-    """Stage one: the largest gradient norm. 0 is no limit."""
+    """The largest gradient norm, in stage one and in batches of stage two. 0 is no limit."""
     keep: Literal["best", "last"] = "best"
     """Stage one: keep the epoch with the best dev F1, or the last."""
     balance: Annotated[float, Field(ge=0, le=1)] = 0.0
     """Stage one: at 0 every pair weighs the same, and at 1 every document."""
+    class_weights: str | None = None
+    """Stage one: balanced, or weights for some gold labels, like VAGUE=0.5,INCLUDES=2."""
     checkpoint_seconds: NonNegativeFloat = 120.0
     """Stage one: save a checkpoint after an epoch if this long has passed since the last."""
 
     ssvm_epochs: NonNegativeInt = 10
-    """Stage two: epochs, of one SGD step each. 0 leaves the stage out."""
+    """Stage two: epochs. 0 leaves the stage out."""
+    ssvm_batch_size: NonNegativeInt = 0
+    """Stage two: documents for each step. 0 is all of them, which is one step an epoch."""
+    ssvm_optimizer: Literal["sgd", "adam"] = "sgd"
+    """Stage two: what takes the steps."""
     ssvm_learning_rate: PositiveFloat = 0.05
-    """Stage two: SGD's step size."""
+    """Stage two: the step size."""
     ssvm_decay: NonNegativeFloat = 0.7
-    """Stage two: SGD's weight decay, which is C in the paper's Equation 1."""
+    """Stage two: weight decay, which is C in the paper's Equation 1."""
     ssvm_momentum: Share = 0.9
     """Stage two: SGD's momentum."""
     ssvm_loss_augmented: bool = False
-    """Stage two: add 1 to the score of each wrong label before decoding."""
+    """Stage two: the same as the loss margin, with costs of 1."""
     ssvm_time_limit: PositiveFloat = 10.0
     """Stage two: seconds to decode one document. Decodes that hit it are counted."""
 

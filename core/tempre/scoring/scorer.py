@@ -139,7 +139,7 @@ class Scorer(Plugin):
         return nullcontext()
 
     def _stage_two(
-        self, context: Context, inference: Inference
+        self, context: Context, inference: Inference, loss: Any
     ) -> tuple["Scorer", dict[str, Any] | None, str | None]:
         """The final model, the history of getting there, and a notice if the stage was skipped."""
         return self, None, "Stage two was skipped, because the scorer is not neural."

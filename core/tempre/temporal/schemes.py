@@ -15,9 +15,10 @@ from tempre.text.documents import CAUSAL, TEMPORAL
 
 CAUSAL_INVERSES = {"CAUSES": "CAUSED_BY", "CAUSED_BY": "CAUSES"}
 
-Convention: TypeAlias = Literal["vague-as-label", "vague-as-none"]
+Convention: TypeAlias = Literal["vague-as-label", "vague-as-none", "vague-dropped"]
 VAGUE_AS_LABEL: Final = "vague-as-label"
 VAGUE_AS_NONE: Final = "vague-as-none"
+VAGUE_DROPPED: Final = "vague-dropped"
 
 POINTS = ("source.start", "source.end", "target.start", "target.end")
 _COMPARISONS = {
@@ -44,7 +45,8 @@ class Scheme:
     `meanings` maps each label, in score order, to comma-separated conditions on end points, such as
     `"source.end < target.start"`. The label with an empty meaning, if any, is the vague one.
     `inverses` gives the label of the reversed pair; it may lack some, and one direction suffices.
-    `convention` says whether F1 counts the vague label as a label or as no answer.
+    `convention` says whether F1 counts the vague label as a label or as no answer, or also
+    drops the pairs whose gold is vague.
     """
 
     name: str

@@ -14,6 +14,7 @@ from tempre.testing.constraints import ConstraintSuite
 from tempre.testing.corpora import CorpusSuite
 from tempre.testing.decoders import DecoderSuite
 from tempre.testing.detectors import DetectorSuite
+from tempre.testing.losses import LossSuite
 from tempre.testing.scorers import ScorerSuite
 from tempre.testing.suite import Suite
 from tempre.testing.taggers import TaggerSuite
@@ -25,6 +26,7 @@ SUITES: Mapping[Kind, type[Suite]] = {
     "corpus": CorpusSuite,
     "detector": DetectorSuite,
     "tagger": TaggerSuite,
+    "loss": LossSuite,
 }
 
 

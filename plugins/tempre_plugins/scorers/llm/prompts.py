@@ -10,8 +10,10 @@ from string import Template
 from typing import Any, NamedTuple
 
 import tempre
+from tempre_plugins.scorers.llm import ordering
 
-FIELDS = ("text", "pairs", "labels", "date")
+# By way of asking: the built-in prompt, and the field that lists what is asked.
+WAYS = {"pairs": ("prompt.txt", "pairs"), "order": ("order.txt", "events")}
 _CAUSAL = {"CAUSES": "the source causes the target", "CAUSED_BY": "the target causes the source"}
 
 
@@ -24,18 +26,22 @@ class Question(NamedTuple):
     first: int
 
 
-def template(path: Path | None) -> Template:
+def template(path: Path | None, ask: str) -> Template:
+    built_in, asked = WAYS[ask]
     try:
         found = Template(
-            (path or resources.files(__package__) / "prompt.txt").read_text(encoding="utf-8-sig")
+            (path or resources.files(__package__) / built_in).read_text(encoding="utf-8-sig")
         )
     except (OSError, UnicodeDecodeError) as error:
         raise tempre.TempreError(
             f"Cannot read the prompt {path}: {error}. Save it as UTF-8."
         ) from None
-    if not found.is_valid() or not {"text", "pairs"} <= set(found.get_identifiers()) <= set(FIELDS):
+    needed = {"text", asked}
+    if not (
+        found.is_valid() and needed <= {*found.get_identifiers()} <= {*needed, "labels", "date"}
+    ):
         raise tempre.TempreError(
-            f"The prompt {path} must hold $text and $pairs, and may hold $labels and $date. "
+            f"The prompt {path} must hold $text and ${asked}, and may hold $labels and $date. "
             "Write any other $ as $$."
         )
     return found
@@ -67,18 +73,26 @@ def questions(
     }
     keys = [f"{names[pair.source]} {names[pair.target]}" for pair in document.pairs]
     return [
-        Question(document.id, prompt.substitute(shared, pairs="\n".join(own)), own, first + start)
+        Question(
+            document.id,
+            prompt.substitute(
+                shared, pairs="\n".join(own), events=" ".join(ordering.events_of(own))
+            ),
+            own,
+            first + start,
+        )
         for start in range(0, len(keys), size)
         for own in [keys[start : start + size]]
     ]
 
 
-def answer_format(keys: Sequence[str], labels: Sequence[str]) -> dict[str, Any]:
-    each = {key: {"type": "string", "enum": list(labels)} for key in keys}
+def answer_format(keys: Sequence[str], labels: Sequence[str], ask: str) -> dict[str, Any]:
+    label = {"type": "string", "enum": list(labels)}
+    each = ordering.answer_format(keys) if ask == "order" else dict.fromkeys(keys, label)
     schema = {
         "type": "object",
         "properties": each,
-        "required": list(keys),
+        "required": list(each),
         "additionalProperties": False,
     }
     return {
@@ -88,7 +102,12 @@ def answer_format(keys: Sequence[str], labels: Sequence[str]) -> dict[str, Any]:
 
 
 def votes_in(
-    answer: str, keys: Sequence[str], scheme: tempre.Scheme, kind: str, faults: Counter[str]
+    answer: str,
+    keys: Sequence[str],
+    scheme: tempre.Scheme,
+    kind: str,
+    ask: str,
+    faults: Counter[str],
 ) -> dict[int, int]:
     """By the place of an asked pair, the index of its label. All else is counted in `faults`."""
     body = answer.rpartition("</think>")[2]
@@ -97,6 +116,21 @@ def votes_in(
     except (ValueError, RecursionError):
         faults["answers that are not JSON"] += 1
         return {}
+    if ask == "order":
+        votes = ordering.votes_in(given, keys, scheme, faults)
+    else:
+        votes = _by_pair(given, keys, scheme, kind, faults)
+    faults["skipped pairs"] += len(keys) - len(votes)
+    return votes
+
+
+def _by_pair(
+    given: dict[str, Any],
+    keys: Sequence[str],
+    scheme: tempre.Scheme,
+    kind: str,
+    faults: Counter[str],
+) -> dict[int, int]:
     places, labels, votes = {key: n for n, key in enumerate(keys)}, scheme.labels(kind), {}
     by_name = {label.upper(): label for label in labels}
     by_name |= {"EQUAL": by_name.get("SIMULTANEOUS", ""), "UNCERTAIN": scheme.vague or ""}
@@ -111,5 +145,4 @@ def votes_in(
             faults["pairs that were not asked"] += 1
         else:
             votes[places[" ".join(ends)]] = labels.index(label)
-    faults["skipped pairs"] += len(keys) - len(votes)
     return votes

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 import tempre
 from tempre_plugins.scorers.answers.file import no_answer
 from tempre_plugins.scorers.llm import prompts
+from tempre_plugins.scorers.llm.ordering import events_of
 from tempre_plugins.scorers.llm.server import Server, client_library, kept_answer
 
 CHARACTERS_A_TOKEN, TOKENS_A_PAIR = 4, 9
@@ -29,6 +30,8 @@ class LanguageModel(tempre.Scorer):
         """The model's name on that server."""
         samples: PositiveInt = 3
         """How many answers vote on each pair."""
+        ask: Literal["pairs", "order"] = "pairs"
+        """Ask for each pair's label, or for one ordered list, which is far cheaper."""
         pairs: PositiveInt = 60
         """The most pairs in one request."""
         temperature: NonNegativeFloat = 0.7
@@ -61,21 +64,25 @@ class LanguageModel(tempre.Scorer):
 
     def check(self) -> None:
         client_library()
-        prompts.template(self.options.prompt)
+        prompts.template(self.options.prompt, self.options.ask)
 
     def fingerprint(self) -> str:
-        return hashlib.sha256(prompts.template(self.options.prompt).template.encode()).hexdigest()
+        return hashlib.sha256(
+            prompts.template(self.options.prompt, self.options.ask).template.encode()
+        ).hexdigest()
 
     def fit(self, context: tempre.Context) -> None:
         self.context, self.faults = context, Counter[str]()
-        self.prompt = prompts.template(self.options.prompt)
+        self.prompt = prompts.template(self.options.prompt, self.options.ask)
 
     def save(self, folder: Path) -> None:
         (folder / "prompt.txt").write_text(self.prompt.template, encoding="utf-8")
 
     def load(self, folder: Path, context: tempre.Context) -> None:
         self.context, self.faults = context, Counter()
-        self.prompt = prompts.template(self.options.prompt or folder / "prompt.txt")
+        self.prompt = prompts.template(
+            self.options.prompt or folder / "prompt.txt", self.options.ask
+        )
 
     def notices(self) -> Sequence[str]:
         counted = ", ".join(f"{name}: {count:,}" for name, count in self.faults.items() if count)
@@ -86,8 +93,13 @@ class LanguageModel(tempre.Scorer):
         """Each label's share of the samples. A sample that gave no vote favours no label."""
         options, scheme, count = self.options, self.context.scheme, 0
         asked: list[prompts.Question] = []
+        if options.ask == "order" and kind == "causal":
+            raise tempre.TempreError(
+                "An ordered list says nothing of causes. Use scorer.ask=pairs."
+            )
         for document in documents:
-            asked += prompts.questions(document, self.prompt, scheme, kind, options.pairs, count)
+            size = options.pairs if options.ask == "pairs" else len(document.pairs) or 1
+            asked += prompts.questions(document, self.prompt, scheme, kind, size, count)
             count += len(document.pairs)
         jobs = [(own, self._request(own, seed)) for own in asked for seed in range(options.samples)]
         self._refuse_unless_ready(jobs)
@@ -101,7 +113,7 @@ class LanguageModel(tempre.Scorer):
                     pool.submit(
                         server.answer,
                         request,
-                        prompts.answer_format(own.keys, labels),
+                        prompts.answer_format(own.keys, labels, options.ask),
                         own.document,
                     ),
                 )
@@ -112,7 +124,7 @@ class LanguageModel(tempre.Scorer):
                     self.faults[fault] += 1
                     continue
                 for place, label in prompts.votes_in(
-                    answer.content, own.keys, scheme, kind, self.faults
+                    answer.content, own.keys, scheme, kind, options.ask, self.faults
                 ).items():
                     votes[own.first + place, label] += 1
         finally:
@@ -134,9 +146,10 @@ class LanguageModel(tempre.Scorer):
         if options.dry_run:
             new = [own for own, request in jobs if kept_answer(options.answers, request) is None]
             sent = sum(len(own.prompt) for own in new) // CHARACTERS_A_TOKEN
+            answered = (own.keys if options.ask == "pairs" else events_of(own.keys) for own in new)
             raise tempre.Stopped(
                 f"Dry run: {len(new):,} requests, of about {sent:,} tokens in and "
-                f"{TOKENS_A_PAIR * sum(len(own.keys) for own in new):,} out, before reasoning. "
+                f"{TOKENS_A_PAIR * sum(map(len, answered)):,} out, before reasoning. "
                 f"{len(jobs) - len(new):,} more have their answers already."
             )
         if not (options.address and options.model):

@@ -1,6 +1,6 @@
 """A layered drawing of a graph, from top to bottom, which needs no Graphviz."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean
@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 # A narrow drawing scrolls one way only, however many events it has.
-NODES_A_LAYER = 4
+LAYER_WIDTH = 320.0
 GAP, LANE = 10.0, 9.0
 SWEEPS = 12
 
@@ -27,7 +27,8 @@ class Layout(NamedTuple):
 def lay_out(widths: Sequence[float], edges: Sequence[tuple[int, int]]) -> Layout:
     """Nodes are numbered in time order, and of an edge's two ends the later lies lower."""
     downward = [(min(edge), max(edge)) for edge in edges]
-    layers, sizes = _layers(len(widths), downward), [width + GAP for width in widths]
+    sizes = [width + GAP for width in widths]
+    layers = _layers(sizes, downward)
     # A long edge gets a narrow node of its own in each layer, and so runs through no word.
     chains = []
     for upper, lower in downward:
@@ -46,26 +47,33 @@ def lay_out(widths: Sequence[float], edges: Sequence[tuple[int, int]]) -> Layout
     return Layout(places[: len(widths)], routes, right - left, max(layers, default=-1) + 1)
 
 
-def _layers(count: int, edges: Sequence[tuple[int, int]]) -> list[int]:
+def _layers(sizes: Sequence[float], edges: Sequence[tuple[int, int]]) -> list[int]:
     above, below = defaultdict(list), defaultdict(list)
     for upper, lower in edges:
         above[lower].append(upper)
         below[upper].append(lower)
     layers: list[int] = []
-    filled: Counter[int] = Counter()
-    for node in range(count):
+    filled: dict[int, float] = defaultdict(float)
+
+    def has_room(layer: int, node: int) -> bool:
+        return not filled[layer] or filled[layer] + sizes[node] <= LAYER_WIDTH
+
+    for node, size in enumerate(sizes):
         # A node that follows nothing starts beside the last, so that the text's order shows.
         layer = max((layers[upper] + 1 for upper in above[node]), default=layers[-1] if node else 0)
-        while filled[layer] == NODES_A_LAYER:
+        while not has_room(layer, node):
             layer += 1
         layers.append(layer)
-        filled[layer] += 1
-    for node in reversed(range(count)):
+        filled[layer] += size
+    for node in reversed(range(len(sizes))):
         if len(below[node]) > len(above[node]):
-            lower_ones = range(layers[node], min(layers[lower] for lower in below[node]))
-            filled[layers[node]] -= 1
-            layers[node] = max(layer for layer in lower_ones if filled[layer] < NODES_A_LAYER)
-            filled[layers[node]] += 1
+            own = layers[node]
+            lower_ones = range(own + 1, min(layers[lower] for lower in below[node]))
+            layers[node] = max(
+                (layer for layer in lower_ones if has_room(layer, node)), default=own
+            )
+            filled[own] -= sizes[node]
+            filled[layers[node]] += sizes[node]
     ranks = {layer: rank for rank, layer in enumerate(sorted(set(layers)))}
     return [ranks[layer] for layer in layers]
 

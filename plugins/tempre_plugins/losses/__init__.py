@@ -1,0 +1,1 @@
+"""The built-in losses of stage two. They import no torch, so other scorers start quickly."""
