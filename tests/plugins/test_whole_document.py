@@ -199,3 +199,23 @@ def test_the_cards_figures_hold_for_dated_texts(corpora, shipped):
     figures = dated_texts.measured(shipped, "test")
     assert figures["order"] == on_the_card("Dated texts, order")
     assert figures["days"] == on_the_card("Dated texts, exact day")
+
+
+@pytest.mark.parametrize(
+    ("text", "event", "day"),
+    [
+        ("He <e>quit</e> on 9 May 2020, a week after she <e>left</e>.", "e2", "2020-05-02"),
+        ("Date of <e>sale</e>: 9 May 2020\nDate of <e>order</e>: 2 May 2020", "e2", "2020-05-02"),
+        ("Log:\n- 9 May 2020: <e>sold</e> it\n- 2 May 2020: <e>bought</e> it", "e2", "2020-05-02"),
+        ("A <e>complaint</e>, <e>received</e> on 2 May 2020, was rude.", "e1", "2020-05-02"),
+        ("The oak <e>fell</e> in the <e>storm</e> of 2 May 2020.", "e1", "2020-05-02"),
+        (
+            "It <e>failed</e> on 9 May 2020. It was <e>built</e> in January 2019. "
+            "It was <e>mended</e> on 12 May.",
+            "e3",
+            "2020-05-12",
+        ),
+    ],
+)
+def test_days_follow_from_plain_wording(shipped, text, event, day):
+    assert shipped(text).days[event] == (day, day)

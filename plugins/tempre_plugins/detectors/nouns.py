@@ -12,6 +12,8 @@ _ENDING = re.compile(
     r"\w{2}(?:ectomy|o[st]omy|oscopy|plasty|ography|ogram|centesis|cardia)|therapy"
 )
 _DATING = re.compile(r"\s+(?:on|(?:is |was )?(?:due|booked|scheduled|planned)(?: for| on)?)\s+")
+# What a note says of a test or a finding, which it often names by initials.
+_RECORDED = ("performed", "done", "confirmed", "diagnosed", "repeated")
 _NOUNS = ("NN", "NNS")
 
 
@@ -30,7 +32,7 @@ def event_nouns(document: tempre.Document) -> Iterator[int]:
         for index in sentence:
             token, word = tokens[index], tokens[index].text.lower()
             # A capital within a sentence marks a name, and a noun before another only describes it.
-            named = token.text[0].isupper() and index > sentence.start and tags[index - 1] != ":"
+            named = token.text.istitle() and index > sentence.start and tags[index - 1] != ":"
             describes = (
                 tags[index + 1] in _NOUNS
                 and tokens[index + 1].start not in dates
@@ -39,6 +41,8 @@ def event_nouns(document: tempre.Document) -> Iterator[int]:
             link = _DATING.match(document.text, token.end)
             dated = link and link.end() in dates and tags[index] in _NOUNS
             dated = dated and link and (not has_verb or link[0].split() != ["on"])
+            following = tokens[index + 1].text if index + 1 in sentence else ""
+            dated = dated or (token.text.isupper() and len(word) > 1 and following in _RECORDED)
             if not (named or describes) and (word in _listed() or _ENDING.search(word) or dated):
                 yield index
             has_verb |= tags[index].startswith("VB")

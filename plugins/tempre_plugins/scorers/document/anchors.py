@@ -52,7 +52,8 @@ _DETERMINERS = _words("the a an his her its their my our your this 's \u2019s")
 _SUBJECTS = _words("i we he she they")
 _NEGATIONS = _words("not n't n\u2019t no none nothing nobody never")
 _NOT_PAST = ("PRESENT", "FUTURE")
-_NEW_LINE = re.compile(r"\n\s*(?:[-*\u2022]\s*)?\Z")
+_NEW_LINE = re.compile(r"(?:\A|\n)\s*(?:[-*\u2013\u2014\u2022]\s*)?\Z")
+_SPELLS = _words("shift week weekend course night morning afternoon evening day")
 
 
 class Anchor(NamedTuple):
@@ -90,10 +91,18 @@ def anchors_of(document: tempre.Document, dated: Collection[str]) -> dict[str, A
     }
 
 
+def _starts_line(text: str, offset: int) -> bool:
+    return bool(_NEW_LINE.search(text, max(offset - 12, 0), offset))
+
+
 class _Reader:
     def __init__(self, document: tempre.Document, dated: Collection[str]) -> None:
         self.document, self.dated, self.tags = document, dated, document.tags
         self.words = [token.text.lower() for token in document.tokens]
+        for index, token in enumerate(document.tokens):
+            # A dash that opens a line is a bullet, and joins no range.
+            if token.text in "-\u2013\u2014" and _starts_line(document.text, token.start):
+                self.words[index] = "*"
         self.events = {document.token_of(event.id): event.id for event in document.events}
         ends = [token.end for token in document.tokens]
         spans = (
@@ -123,15 +132,17 @@ class _Reader:
         return self.found
 
     def _lines(self) -> Iterator[range]:
-        """Sentences, also cut where a list or a log starts a line with a time."""
+        """Sentences, also cut where a log starts a line with a time, or a form ends one so."""
         text, tokens = self.document.text, self.document.tokens
+        after_times = {time.stop for time in self.times.values()}
         for sentence in self.document.sentences:
             first = sentence.start
-            for token in (own for own in sentence[1:] if own in self.times):
+            for token in (own for own in sentence[1:] if _starts_line(text, tokens[own].start)):
                 before = self.words[token - 1]
                 wrapped = self.tags[token - 1] in ("IN", "TO", "DT", "CC") or before == ","
-                if not wrapped and _NEW_LINE.search(
-                    text, max(tokens[token].start - 12, 0), tokens[token].start
+                listed = first != sentence.start or token in after_times
+                if not wrapped and (
+                    token in self.times or (listed and text[tokens[token].start].isupper())
                 ):
                     yield range(first, token)
                     first = token
@@ -192,9 +203,16 @@ class _Reader:
             before -= 1
         lead = self.words[before] if before >= 0 else ""
         lead = "before" if self.words[max(before - 1, 0) : before + 1] == ["prior", "to"] else lead
+        lead = "in" if lead == "of" and self.words[before - 1] in _SPELLS else lead
         stated = Anchor(time.id, _RELATIONS.get(lead, "in"), STATED)
         if (noun := self._own_noun(time, before, clause)) is not None:
             self._give(noun, stated._replace(relation="in"))
+            # What happened "in the storm of 3 March" happened on that day too.
+            if {"in", "during", "by"}.intersection(
+                self.words[max(min(noun, time.first) - 2, 0) : noun]
+            ):
+                for token in [own for own in clause.events if own < noun][-1:]:
+                    self._give(token, stated._replace(relation="in", strength=SHARED))
             return None
         if any(
             other.stop == before for other in self.times.values() if other.id in self.dated
@@ -305,7 +323,15 @@ class _Reader:
             for token in clause.events:
                 if not self._is_noun(token):
                     self._give(token, anchor)
-        # As in "arrested and charged on Monday".
         own, previous = clauses[number], clauses[number - 1]
-        if own.opener == "and" and not previous.dated and own.events[0] - 2 in previous.events:
-            self._give(own.events[0] - 2, anchor)
+        if number and previous.events and not previous.times:
+            last, first = previous.events[-1], own.events[0]
+            # As in "the complaint, received on Monday" and "it burst when we closed on Monday".
+            describes = own.opener == "," and first == last + 2 and self._is_noun(last)
+            if own.opener == "when" or (describes and self.tags[first] in ("VBN", "VBD")):
+                self._give(last, anchor)
+        # As in "arrested and charged on Monday".
+        twin = own.events[0] - 2
+        joined = own.opener == "and" and not previous.dated and twin in previous.events
+        if joined and self._is_noun(twin) == self._is_noun(own.events[0]):
+            self._give(twin, anchor)

@@ -65,7 +65,7 @@ def _counted(document: tempre.Document) -> Iterator[tuple[str, str, int]]:
             continue
         second, sentence = events[place], document.sentence_of(events[place].id)
         between = document.text[link.end() : second.start]
-        if len(between.split()) > REACH or re.search(r"[.,;]", between):
+        if len(between.split()) > REACH or re.search(r"[.,;]|\b(?:and|but|then)\b", between):
             continue
         # The other event comes before the count, unless that opens the sentence.
         others = [*reversed(events[max(place - 2, 0) : place]), *events[place + 1 : place + 2]]

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -26,6 +27,7 @@ Slots = Mapping[str, Any]
 SCENE, SHORT_SCENE = 600, 120
 # Days from the reference, around which a date without a year is sought, by tense.
 LEANING = {"past": -182.4, "future": 170, "present": 20, "": -45, "story": 30}
+DAYS_RECALLED, CLOSE = 12, timedelta(days=14)
 _DAY_AND_MONTH = re.compile(r"\d\d?\w?\w?\s[A-Z][a-z]{2}|[A-Z][a-z]{2,8}\.?\s\d")
 _OF_YEAR = ("month", "quarter", "half", "season", "week", "holiday")
 _UNKNOWN_DAY = Moment(datetime(SOME_YEAR, 6, 15), "day", "day")
@@ -41,6 +43,7 @@ class Resolver:
         self.last_day: Moment | None = None
         self.scene: Moment | None = None
         self.scene_at = 0
+        self.days: deque[datetime] = deque(maxlen=DAYS_RECALLED)
 
     def resolved(self, found: Sequence[Expression]) -> Iterator[tuple[int, int, str, str | None]]:
         self._settle_figures(found)
@@ -82,6 +85,7 @@ class Resolver:
             self.scene, self.scene_at = moment, expression.end
         if moment.reaches("day"):
             self.last_day = moment
+            self.days.append(moment.when)
         if not slots.get("keeps_grain") and (moment.grain, slots.get("unit")) != (
             "quarter",
             "year",
@@ -264,7 +268,12 @@ class Resolver:
         if "weekday" in slots and "day" in slots:
             options = [o for o in options if o.when.isoweekday() == slots["weekday"]] or options
         aim = reference.when + timedelta(days=LEANING[way])
-        return _in_year(min(options, key=lambda each: abs(each.when - aim)).when.year, slots, "")
+        when = min((each.when for each in options), key=lambda own: abs(own - aim))
+        if way == "story" and "day" in slots and abs(when - reference.when) > 3 * CLOSE:
+            # After a look back, a story returns to the days that it was telling of.
+            told = ((_in_year(day.year, probe, "").when, day) for day in reversed(self.days))
+            when = next((own for own, day in told if abs(own - day) <= CLOSE), when)
+        return _in_year(when.year, slots, "")
 
     def _monthly(self, expression: Expression, base: Moment | None) -> Moment | None:
         """ "On the 14th"."""
