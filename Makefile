@@ -14,9 +14,10 @@ $(INSTALLED): pyproject.toml constraints.txt
 	touch $@
 
 demo: install
+	mkdir -p runs
+	$(BIN)/tempre timeline docs/story.txt --date 2024-05-16 --format html > runs/demo.html
 	$(BIN)/tempre train --scorer bert-bilstm --decoder gurobi --constraints sym,trans \
 		--out runs/demo --overwrite
-	$(BIN)/tempre predict runs/demo docs/story.txt --format html > runs/demo.html
 	@echo "Open runs/demo.html to see the timeline of docs/story.txt."
 
 test: install

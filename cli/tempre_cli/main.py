@@ -1,6 +1,8 @@
 """The `tempre` command: its subcommands, notices and errors."""
 
+import atexit
 import errno
+import gc
 import io
 import logging
 import os
@@ -70,6 +72,10 @@ def _stop_tidily(context: click.Context) -> None:
 
 class Tempre(click.Group):
     def main(self, *args: Any, **options: Any) -> Any:
+        if sys.stdout is sys.__stdout__:
+            # Collecting among the objects that torch's import makes takes a third of a short job.
+            gc.set_threshold(100_000, 20, 20)
+            atexit.register(gc.freeze)
         try:
             return super().main(*args, **options)
         except SystemExit as leaving:

@@ -50,7 +50,7 @@ def accuracy(run):
 
 
 def parts(run):
-    """Order without decoding, without dates, and with neither."""
+    """Order with and without decoding, and with dates that decide or that only the head sees."""
     for rules in (0, 1):
         own = tempre.load_run(run.path, settings={"scorer.rules": rules})
         for choices in ({"decoder": "argmax", "constraints": "none"}, {}):
@@ -58,7 +58,8 @@ def parts(run):
             news = own.evaluate("narrativetime", **sets)["global"]["order"]["order"]
             dated = dated_texts.measured(own, "test", **sets)["order"]
             print(
-                f"dates {bool(rules)}, decoding {not choices}: news {news:.1f}, dated {dated:.1f}"
+                f"dates decide {bool(rules)}, decoding {not choices}:",
+                f"news {news:.1f}, dated {dated:.1f}",
             )
 
 
@@ -86,7 +87,8 @@ def speed(run):
             flush=True,
         )
     bare = ["-c", BARE_SCRIPT % run.record["scorer"]["options"]["revision"]]
-    for name, command in {"script": bare, "command": ["-m", "tempre_cli", "timeline", "-"]}.items():
+    commands = {"script": bare, "command": ["-m", "tempre_cli", "timeline", "-"]}
+    for name, command in [*commands.items()] * 3:
         started = time.perf_counter()
         subprocess.run(
             [sys.executable, *command], input=SHORT.encode(), capture_output=True, check=True

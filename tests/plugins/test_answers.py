@@ -9,6 +9,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
@@ -43,6 +44,7 @@ def decoded(folder, content, **options):
         + VOTES.replace(",", ";").replace("0.5", "0,5").replace("\n", "\r\n")
         + ";;;\r\n",
         VOTES.replace(",", "\t").replace("source", " Source").replace("weight", "CONFIDENCE"),
+        f"Here they are:\n```csv\n{VOTES.replace('uncertain', '**Uncertain.**')}```\n",
         "\n".join(map(json.dumps, csv.DictReader(VOTES.splitlines()))),
     ],
 )
@@ -424,3 +426,11 @@ def test_a_real_local_model_gives_only_valid_labels(tmp_path):
 def _listens(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def test_without_a_dev_split_only_test_pairs_are_asked_for(tmp_path, caplog):
+    sample = tempre.load_data("sample")
+    data = replace(sample, splits={split: sample.splits[split] for split in ("train", "test")})
+    gold_votes(tmp_path / "votes.csv", ["test"])
+    tempre.train("scores", data=data, settings={"scorer.file": tmp_path / "votes.csv"})
+    assert "no answer" not in caplog.text

@@ -97,8 +97,10 @@ def complete(plan: TrainingPlan, local: Scorer) -> Run:
     }
     if tuning := evaluations.get("dev"):
         calibration = Calibration.fitted(tuning.temporal_scores(), tuning.gold)
+    elif tested := evaluations.get("test"):
+        calibration = Calibration.unfitted(own.scores for own in tested.scored["global"])
     else:
-        some = (plan.documents("train") or plan.documents("test"))[:3]
+        some = plan.documents("train")[:3]
         calibration = Calibration.unfitted(checked_scores(final, some, plan.dataset.scheme))
     for split in ("dev", "test"):
         if split in evaluations:

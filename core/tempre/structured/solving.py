@@ -15,7 +15,7 @@ Answer: TypeAlias = tuple[Status, ArrayLike | None]
 Solve: TypeAlias = Callable[[Program, float], Answer]
 
 # A thread costs more than most small programs do, so those get a short try without one.
-SMALL_TERMS, SHORT_TRY = 2_000, 0.4
+SMALL_TERMS, SHORT_TRY = 20_000, 0.4
 PATIENCE = 0.15
 
 

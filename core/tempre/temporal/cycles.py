@@ -11,12 +11,19 @@ from tempre.temporal.schemes import Scheme
 def contradictory_cycle(sources: Ints, targets: Ints, labels: Ints, scheme: Scheme) -> list[int]:
     """Which of the pairs (P,) lie on one short cycle of <= that holds a <. Empty if none does."""
     forced = scheme.entailments()[labels]
-    pairs, earlier, later = np.nonzero(forced)
+    pairs, cells = np.divmod(np.flatnonzero(forced > 0), 16)
+    earlier, later = cells >> 2, cells & 3
     points = np.column_stack([2 * sources, 2 * sources + 1, 2 * targets, 2 * targets + 1])
     tails, heads = points[pairs, earlier], points[pairs, later]
     count = int(points.max(initial=0)) + 1
-    matrix = csr_array((np.ones(len(pairs)), (tails, heads)), shape=(count, count))
-    _, part = connected_components(matrix, connection="strong")
+    # Every decode pays for this, and scipy takes longer to sort the steps itself.
+    steps = np.sort(tails * count + heads)
+    steps = steps[np.diff(steps, prepend=-1) > 0]
+    firsts = np.searchsorted(steps, count * np.arange(count + 1)).astype(np.int32)
+    matrix = csr_array((np.ones(len(steps)), np.int32(steps % count), firsts), shape=(count, count))
+    parts, part = connected_components(matrix, connection="strong")
+    if parts == count:
+        return []
     across = earlier // 2 != later // 2
     culprits = (part[tails] == part[heads]) & (forced[pairs, earlier, later] == 2) & across
     if not culprits.any():

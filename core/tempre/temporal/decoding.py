@@ -61,8 +61,9 @@ def decode(
         raise TempreError(f"The labels {labels} name one label twice.")
     by_kind = scores if isinstance(scores, Mapping) else {TEMPORAL: scores}
     padded = np.zeros((len(listed), score_width(chosen)))
+    causal = np.array([pair.kind == CAUSAL for pair in listed], dtype=bool)
     for kind, own in columns.items():
-        rows = np.flatnonzero([pair.kind == kind for pair in listed])
+        rows = np.flatnonzero(causal == (kind == CAUSAL))
         given = as_floats(by_kind.get(kind, []))
         if given.shape != (len(rows), len(own)) and (len(rows) or given.size):
             raise TempreError(

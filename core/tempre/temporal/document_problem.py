@@ -127,6 +127,8 @@ class DocumentProblem:
         own = own[own < self.graph.listed]
         if not result.status.consistent:
             return []
+        if self.graph.symmetric and not self.soft:
+            own = own[own < self.graph.reverses()[own]]
         numbers = {label: number for number, label in enumerate(self.graph.scheme.labels())}
         labels = np.array([numbers[result.labels[v]] for v in own.tolist()], dtype=np.intp)
         ends = self.graph.sources[own], self.graph.targets[own]

@@ -63,7 +63,7 @@ class PairGraph:
         self.sources: Ints = np.array([number(p.source, len(numbers)) for p in pairs], np.intp)
         self.targets: Ints = np.array([number(p.target, len(numbers)) for p in pairs], np.intp)
         self._causal = np.array([pair.kind != TEMPORAL for pair in pairs], dtype=bool)
-        self.events = list(numbers)
+        self.events, self._reverses = list(numbers), self.sources[:0]
         self._index()
         self._refuse_repeats(pairs)
         if symmetric and (lone := self.reverses() < 0).any():
@@ -118,7 +118,9 @@ class PairGraph:
 
     def reverses(self) -> Ints:
         """The variable of each variable's reversed pair (V,), or -1 where there is none."""
-        return self._find(self._key(self._causal, self.targets, self.sources))
+        if len(self._reverses) != len(self):
+            self._reverses = self._find(self._key(self._causal, self.targets, self.sources))
+        return self._reverses.copy()
 
     def triangles(self) -> Ints:
         """The temporal variables (T, 3) of the pairs (i, j), (j, k), (i, k).

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Protocol
 
@@ -32,7 +32,7 @@ class Mention:
     attributes: Mapping[str, str] = field(default_factory=dict, hash=False)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, init=False)
 class Pair:
     """Two ids in order, and perhaps a label. BEFORE means that the source comes first in time."""
 
@@ -41,9 +41,15 @@ class Pair:
     label: str | None = None
     kind: str = TEMPORAL
 
-    def __post_init__(self) -> None:
-        if self.kind not in KINDS:
-            raise TempreError(f"A pair's kind is temporal or causal, not {self.kind!r}.")
+    def __init__(
+        self, source: str, target: str, label: str | None = None, kind: str = TEMPORAL
+    ) -> None:
+        if kind not in KINDS:
+            raise TempreError(f"A pair's kind is temporal or causal, not {kind!r}.")
+        _set_source(self, source)
+        _set_target(self, target)
+        _set_label(self, label)
+        _set_kind(self, kind)
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -53,6 +59,12 @@ class Pair:
     def flipped(self, scheme: HasInverses) -> "Pair":
         """The same claim, from the target to the source."""
         return Pair(self.target, self.source, self.label and scheme.inverse(self.label), self.kind)
+
+
+# Twice as quick as a frozen dataclass's own way, which would be a sixth of an easy decode.
+_set_source, _set_target, _set_label, _set_kind = (
+    vars(Pair)[own.name].__set__ for own in fields(Pair)
+)
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""One plugin of each kind for tempre."""
+"""Four example plugins for tempre."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
@@ -94,6 +95,8 @@ class Pretrained:
                 cached = load(revision=self.revision, local_files_only=True)
                 if not _is_empty_tokenizer(cached):
                     return cached
+            if sys.stderr and sys.stderr.isatty():
+                logging.enable_progress_bar()
             return load(revision=self.revision)
 
     def model(self, dtype: torch.dtype = torch.float32, *, whole: bool = True) -> Any:

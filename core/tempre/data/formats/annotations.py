@@ -38,8 +38,7 @@ def mentions(
     text: str, spans: Sequence[Span], countings: Sequence[tuple[bool, bool]]
 ) -> dict[str, list[dict[str, Any]]]:
     """A row's `events` and `times`. Offsets are counted the first way that fits the most spans."""
-    if not all(type(offset) is int for span in spans for offset in (span.start, span.end)):
-        raise TempreError("A span's start or end is no whole number. Export the file again.")
+    spans = [span._replace(start=_whole(span.start), end=_whole(span.end)) for span in spans]
     readings = [_moved(text, spans, counted(text, *way)) for way in countings]
     found: dict[str, list[dict[str, Any]]] = {"events": [], "times": []}
     for span in max(readings, key=lambda own: sum(map(_fits(text), own))):
@@ -59,6 +58,13 @@ def mentions(
                 own | ({"label": span.label} if span.label.upper() != EVENT else {})
             )
     return found
+
+
+def _whole(offset: object) -> int:
+    """Also as a data frame saves it: 4.0, or "4"."""
+    if not (found := re.fullmatch(r"(-?\d{1,12})(?:\.0)?", str(offset))):
+        raise TempreError("A span's start or end is no whole number. Export the file again.")
+    return int(found[1])
 
 
 def _moved(text: str, spans: Sequence[Span], offsets: list[int]) -> list[Span]:

@@ -4,6 +4,7 @@ import logging
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from tempre.errors import TempreError
@@ -52,7 +53,11 @@ def with_scores(
 
 
 def _gathered(row: Mapping[str, Any], columns: set[str]) -> dict[str, Any]:
-    scores = {key: value for key, value in row.items() if key in columns}
+    scores = {key.upper(): value for key, value in row.items() if key in columns}
+    for key, value in scores.items():
+        # What is no finite number stays as typed, to be read or refused with the other scores.
+        with suppress(TempreError):
+            scores[key] = found if math.isfinite(found := number(key, value)) else value
     return {**{key: value for key, value in row.items() if key not in columns}, "scores": scores}
 
 
@@ -62,7 +67,9 @@ def _tallied(
     """A row for each pair, the way round that it is first named."""
 
     def own(label: object) -> str:
-        return names.get(spelled(str(label)), spelled(str(label)))
+        # Models dress their answers: **Before.**
+        plain = spelled(str(label).strip(" *`.\"'"))
+        return names.get(plain, plain)
 
     firsts: dict[str, Row] = {}
     for row in rows:

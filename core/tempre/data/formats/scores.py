@@ -194,7 +194,10 @@ def _warn_of_twins(subject: str, names: Iterable[str]) -> None:
 def _scores(row: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, float]:
     given = row.get("scores")
     if not isinstance(given, dict) or not given:
-        raise TempreError('the row needs "scores", such as {"BEFORE": 0.7, "AFTER": 0.3}.')
+        raise TempreError(
+            'the row needs "scores", such as {"BEFORE": 0.7, "AFTER": 0.3}, or a column for each '
+            'label, or as a vote a "label".'
+        )
     scores = {
         spelled(label): score
         if type(score) is float and score < math.inf

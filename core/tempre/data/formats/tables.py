@@ -45,6 +45,8 @@ def _csv_rows(text: str, file: str, columns: Collection[str]) -> Iterator[Row]:
                 reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
                 for cells in reader:
                     number = skipped + reader.line_num
+                    if [cell.strip() for cell in cells] == ["```"]:
+                        continue
                     named = zip_longest(header, (cell.strip() for cell in cells), fillvalue="")
                     content = {name: _as_typed(cell) for name, cell in named if cell}
                     if "" in content:
