@@ -65,7 +65,9 @@ def load_data(data: Data = DEFAULT_DATA, /, **options: Any) -> Dataset:
     if source:
         changed = chosen.model_dump(exclude_defaults=True)
         source = source.model_copy(update={"options": {**source.options, **changed}})
-    scheme = replace(dataset.scheme, convention=chosen.convention or dataset.scheme.convention)
+    scheme = dataset.scheme
+    if chosen.convention:
+        scheme = replace(scheme, convention=chosen.convention)
     return replace(dataset, scheme=scheme, splits=splits, source=source) if common else dataset
 
 
