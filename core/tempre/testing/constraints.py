@@ -20,7 +20,7 @@ from tempre.temporal.inference import Inference, score_width
 from tempre.temporal.schemes import INTERVALS, START_POINTS, Scheme
 from tempre.testing.stories import stories
 from tempre.testing.suite import Suite, require
-from tempre.text.documents import CAUSAL, KINDS, Document, Pair, blanked
+from tempre.text.documents import CAUSAL, KINDS, Document, Mention, Pair, blanked
 
 LABELLINGS = 60
 # For each further document of the given data, which may have thousands.
@@ -231,7 +231,8 @@ def _mirrored(labels: Ints, graph: PairGraph) -> Ints:
 
 
 def _shapes(story: Document) -> list[Document]:
-    """No pair, one pair, a triangle with a cause, a ring of four, and every pair of six events."""
+    """No pair, one pair, a triangle with a cause, a ring of four, every pair of six events, and
+    an event with two dates."""
     cause = Pair("e1", "e2", kind=CAUSAL)
     shapes = [
         [],
@@ -240,7 +241,9 @@ def _shapes(story: Document) -> list[Document]:
         [Pair("e1", "e2"), Pair("e2", "e3"), Pair("e3", "e4"), Pair("e4", "e1"), Pair("e2", "e1")],
         [Pair(source.id, target.id) for source, target in combinations(story.events, 2)],
     ]
-    return [story.with_pairs(pairs) for pairs in shapes]
+    times = [Mention(day, 0, 0, {"type": "DATE", "value": day}) for day in ("2001", "2003-05-06")]
+    dated = replace(story, times=times, pairs=[Pair("e1", time.id) for time in times])
+    return [*map(story.with_pairs, shapes), dated]
 
 
 def _among(document: Document, count: int) -> Document:
