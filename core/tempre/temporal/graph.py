@@ -63,7 +63,8 @@ class PairGraph:
         self.sources: Ints = np.array([number(p.source, len(numbers)) for p in pairs], np.intp)
         self.targets: Ints = np.array([number(p.target, len(numbers)) for p in pairs], np.intp)
         self._causal = np.array([pair.kind != TEMPORAL for pair in pairs], dtype=bool)
-        self.events, self._reverses = list(numbers), self.sources[:0]
+        self.events = list(numbers)
+        self._reverses: Ints = self.sources[:0]
         self._index()
         self._refuse_repeats(pairs)
         if symmetric and (lone := self.reverses() < 0).any():

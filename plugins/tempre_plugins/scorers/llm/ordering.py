@@ -36,7 +36,7 @@ def votes_in(
     ranks = {name: rank for name, rank in listed if counts[name] == 1}
     claims = scheme.entailments().sum(axis=(1, 2))
     fitting = {sign: claims * scheme.holds(np.array(own)) for sign, own in _LAYOUTS.items()}
-    votes = {}
+    votes: dict[int, int] = {}
     for place, (source, target) in enumerate(map(str.split, keys)):
         if source in ranks and target in ranks:
             own = fitting[int(np.sign(ranks[target] - ranks[source]))]
