@@ -6,7 +6,7 @@ from pathlib import Path
 
 NEEDED = (
     *("click", "gurobipy", "highspy", "lazy-loader", "numpy", "ortools", "platformdirs", "pulp"),
-    *("pydantic", "scipy", "stevedore", "tqdm"),
+    *("networkx", "pydantic", "python-dateutil", "scipy", "stevedore", "tqdm"),
 )
 
 project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
