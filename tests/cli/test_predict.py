@@ -75,7 +75,7 @@ def test_a_folder_is_read_in_order_and_written_a_file_a_document(predict):
     assert "photo.png" in result.stderr and "so this one is B~2" in result.stderr
     table = csv.DictReader(io.StringIO(predict("in", "--format", "CSV").stdout))
     assert list(dict.fromkeys(row["doc"] for row in table)) == ["../up", "b", "B~2"]
-    assert predict("in", "--format", "html").stdout.count("<article>") == 5
+    assert predict("in", "--format", "html").stdout.count("<article ") == 5
     assert "Give --out FOLDER" in predict("in", "--format", "timeml", fails=True).stderr
 
 

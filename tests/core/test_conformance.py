@@ -240,7 +240,9 @@ class CountsNothing(Rationed):
 @caught_by("constraints", "says_the_same_twice", "Asked again")
 class Forgetful(Rationed):
     def constraints(self, graph):
-        return super().constraints(graph) if next(ticks) % 3 else []
+        return (
+            super().constraints(graph) if np.random.default_rng(next(ticks)).random() < 0.5 else []
+        )
 
 
 @caught_by("constraints", "ties_reverses_if_symmetric", "yet accepts")

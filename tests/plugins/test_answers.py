@@ -96,7 +96,7 @@ def test_columns_of_labels_other_names_and_csv_out(cli, tmp_path):
     )
     result = cli("decode", path, "--labels", "earlier=BEFORE,later=after", "--format", "csv")
     assert result.stdout.split() == [
-        "source,target,gold,earlier,later,label",
+        "source,target,gold,EARLIER,LATER,label",
         "'=a,b,earlier,0.9,0.1,BEFORE",
     ]
     assert "After decoding: F1 100.0" in result.stderr
@@ -433,4 +433,4 @@ def test_without_a_dev_split_only_test_pairs_are_asked_for(tmp_path, caplog):
     data = replace(sample, splits={split: sample.splits[split] for split in ("train", "test")})
     gold_votes(tmp_path / "votes.csv", ["test"])
     tempre.train("scores", data=data, settings={"scorer.file": tmp_path / "votes.csv"})
-    assert "no answer" not in caplog.text
+    assert re.findall(r"no answer for .* of (\d+) pairs", caplog.text) == ["256"]
