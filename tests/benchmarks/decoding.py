@@ -3,6 +3,7 @@
 python tests/benchmarks/decoding.py [SCORE_FILE...]
 """
 
+import logging
 import statistics
 import time
 from collections import defaultdict
@@ -62,6 +63,7 @@ def compare(title, instances, decoders, baseline):
 @click.option("--decoder", "decoders", multiple=True, help="Only this decoder. Repeatable.")
 @click.option("--baseline/--no-baseline", default=True, help="Time the whole ILP.")
 def main(files, decoders, baseline):
+    logging.disable(logging.WARNING)
     decoders = decoders or tempre.plugin_names("decoder")
     for path in files:
         compare(path.name, list(from_file(path)), decoders, baseline)

@@ -64,6 +64,20 @@ def test_search_does_as_well_as_the_true_timeline_and_repeats_itself(sets, kind)
     assert first == again and first.status.consistent and first.objective >= 0.995 * truth
 
 
+def test_search_on_a_large_document_comes_near_a_much_longer_search():
+    instance, _ = votes(2, 120, 1, 0.5)
+    usual, long = (
+        tempre.decode(
+            *instance,
+            decoder="search",
+            constraints="sym,trans,timeline",
+            settings={"decoder.effort": effort},
+        )
+        for effort in (1, 6)
+    )
+    assert usual.objective >= 0.99 * long.objective
+
+
 @pytest.mark.parametrize("scheme", [tempre.START_POINTS, tempre.INTERVALS, tempre.TIMEML])
 @pytest.mark.parametrize("sets", ["sym,trans,timeline", "sym,timeline"])
 @pytest.mark.parametrize("share", [1.0, 0.4])

@@ -18,7 +18,7 @@ class Merged:
     def __init__(self, problem: Problem) -> None:
         count, self.width = problem.scores.shape
         leaders = np.arange(count)
-        self.label_maps: Ints = np.tile(np.arange(self.width), (count, 1))
+        self.label_maps: Ints = np.arange(self.width)[None].repeat(count, axis=0)
         self.constraints: list[Constraint] = []
         self.problem = problem
         # Scaling by a power of two is exact, and keeps differences of huge scores finite.
@@ -33,8 +33,8 @@ class Merged:
             busy = tied | (np.bincount(constraint.variables.ravel(), minlength=count) > 1)
             free = ~(busy[constraint.variables[:, 0]] | busy[constraint.variables[:, 1]])
             leader, follower = constraint.variables[free].T
-            size = len(constraint.allowed)
-            mapping = np.r_[constraint.allowed.argmax(axis=1), size : self.width]
+            mapping = np.arange(self.width)
+            mapping[: len(constraint.allowed)] = constraint.allowed.argmax(axis=1)
             leaders[follower] = leader
             self.label_maps[follower] = mapping
             regrets[leader] += regrets[follower][:, mapping]

@@ -11,15 +11,22 @@ from tempre.structured.merging import Merged
 # Each round reads every tuple, so a large problem gets few rounds or none.
 MOST_ROUNDS, TUPLE_READS = 8, 200_000
 MOST_RETREATS = 6
+# A proposal keeps to a narrower rule than its table, so its first round gains about 1.5%.
+MOST_TUPLES_FOR_A_PROPOSAL = 600_000
 
 
-def polished(merged: Merged, choice: Ints, effort: float, deadline: float) -> Ints:
+def polished(
+    merged: Merged, choice: Ints, effort: float, deadline: float, proposed: bool = False
+) -> Ints:
     tables = [each for each in merged.constraints if isinstance(each, Table)]
     tuples = sum(len(table.variables) for table in tables)
+    joint = any(table.allowed.ndim > 1 for table in tables)
+    least = proposed and joint and effort >= 1 and tuples <= MOST_TUPLES_FOR_A_PROPOSAL
     # Any other constraint is taken to cost as much as this many tuples for each variable.
     tuples += 100 * len(choice) * (len(merged.constraints) - len(tables))
     every = np.arange(len(choice))
-    for _ in range(int(min(effort * MOST_ROUNDS, effort**2 * TUPLE_READS / (tuples + 1)))):
+    rounds = min(effort * MOST_ROUNDS, effort**2 * TUPLE_READS / (tuples + 1))
+    for _ in range(max(int(rounds), least)):
         if time.monotonic() > deadline:
             break
         options = np.where(_open_labels(merged, tables, choice), merged.regrets, np.inf)

@@ -109,7 +109,7 @@ class Search:
                         "indices at a time. Repair it, or leave its constraint set out."
                     )
                 if (choice := self._mended(merged.choice(labels))) is not None:
-                    self.offer(polished(merged, choice, effort, self.deadline))
+                    self.offer(polished(merged, choice, effort, self.deadline, proposed=True))
 
     def _mended(self, choice: Ints) -> Ints | None:
         """Consistent labels near a proposal, which need only have met its own constraint."""

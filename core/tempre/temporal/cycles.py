@@ -13,12 +13,12 @@ def contradictory_cycle(sources: Ints, targets: Ints, labels: Ints, scheme: Sche
     forced = scheme.entailments()[labels]
     pairs, cells = np.divmod(np.flatnonzero(forced > 0), 16)
     earlier, later = cells >> 2, cells & 3
-    points = np.column_stack([2 * sources, 2 * sources + 1, 2 * targets, 2 * targets + 1])
-    tails, heads = points[pairs, earlier], points[pairs, later]
+    points = np.array([2 * sources, 2 * sources + 1, 2 * targets, 2 * targets + 1])
+    tails, heads = points[earlier, pairs], points[later, pairs]
     count = int(points.max(initial=0)) + 1
     # Every decode pays for this, and scipy takes longer to sort the steps itself.
     steps = np.sort(tails * count + heads)
-    steps = steps[np.diff(steps, prepend=-1) > 0]
+    steps = np.concatenate([steps[:1], steps[1:][steps[1:] > steps[:-1]]])
     firsts = np.searchsorted(steps, count * np.arange(count + 1)).astype(np.int32)
     matrix = csr_array((np.ones(len(steps)), np.int32(steps % count), firsts), shape=(count, count))
     parts, part = connected_components(matrix, connection="strong")
