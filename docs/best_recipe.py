@@ -18,6 +18,7 @@ FROZEN = {
     "scorer.precision": "auto",
     "scorer.heads": 3,
     "scorer.rules": 0,
+    "scorer.narration": 0,
     "train.epochs": 24,
     "train.ssvm_epochs": 0,
 }

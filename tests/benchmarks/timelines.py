@@ -46,21 +46,26 @@ def accuracy(run):
         timelines.append((gold, list(dict.fromkeys(listed))))
     print("narrativetime from plain text", rounded(order_scores(timelines, data.scheme)))
     print("dated texts", rounded(dated_texts.measured(run, "test")))
+    print("stories", rounded(dated_texts.measured(run, "stories-test")))
     print("swaps followed, of so many", dated_texts.follows_swaps(run, "test"))
 
 
 def parts(run):
-    """Order with and without decoding, and with dates that decide or that only the head sees."""
-    for rules in (0, 1):
-        own = tempre.load_run(run.path, settings={"scorer.rules": rules})
-        for choices in ({"decoder": "argmax", "constraints": "none"}, {}):
-            sets = choices or ({} if rules else {"constraints": "sym,timeline"})
-            news = own.evaluate("narrativetime", **sets)["global"]["order"]["order"]
-            dated = dated_texts.measured(own, "test", **sets)["order"]
-            print(
-                f"dates decide {bool(rules)}, decoding {not choices}:",
-                f"news {news:.1f}, dated {dated:.1f}",
-            )
+    """Order as decoding, the rules for dates and those for wording are added, one by one."""
+    steps = {
+        "the head alone": (0, 0, {"decoder": "argmax", "constraints": "none"}),
+        "with decoding": (0, 0, {"constraints": "sym,timeline"}),
+        "and dates": (1, 0, {}),
+        "and wording": (1, 1, {}),
+    }
+    for name, (rules, narration, sets) in steps.items():
+        settings = {"scorer.rules": rules, "scorer.narration": narration}
+        own = tempre.load_run(run.path, settings=settings)
+        news = own.evaluate("narrativetime", **sets)["global"]["order"]["order"]
+        dated, told = (
+            dated_texts.measured(own, texts, **sets)["order"] for texts in ("test", "stories-test")
+        )
+        print(f"{name}: news {news:.1f}, dated {dated:.1f}, stories {told:.1f}", flush=True)
 
 
 def speed(run):

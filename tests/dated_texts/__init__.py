@@ -1,8 +1,8 @@
-"""Short model-labelled texts that give their dates out of order, and scoring a run on them.
+"""Short model-labelled texts, with dates out of order or with none, and scoring a run on them.
 
 An event is marked `{word|rank}` or `{word|rank|day}`: a lower rank starts earlier, and the day is
 given where the text states it. In times.toml, a time is marked `{words|type|value}`.
-Rules and settings were chosen on dev.toml. test.toml is for the reported figures alone.
+Rules and settings were chosen on the dev files. The test files are for the reported figures alone.
 """
 
 import re
@@ -63,7 +63,7 @@ def measured(run, name, show=False, **choices):
                 words = " ".join((around + text.text[end : end + 50]).split())
                 print(text.id, wrong[start, end, rank, *day], event and days, *day, words)
     return {
-        **{key: 100 * sum(own) / len(own) for key, own in tallies.items()},
+        **{key: 100 * sum(own) / len(own) for key, own in tallies.items() if own},
         "pairs": len(tallies["order"]),
         "stated_days": len(tallies["days"]),
     }

@@ -201,6 +201,35 @@ def test_the_cards_figures_hold_for_dated_texts(corpora, shipped):
     assert figures["days"] == on_the_card("Dated texts, exact day")
 
 
+def test_stories_are_ordered_better_than_they_are_told(corpora, shipped):
+    figures = dated_texts.measured(shipped, "stories-test")
+    assert figures["reading"] < figures["order"] == on_the_card("Stories, order")
+
+
+@pytest.mark.parametrize(
+    ("text", "order"),
+    [
+        (
+            "Ann <e>opened</e> the letter. Her brother had <e>died</e>. She <e>folded</e> it, "
+            "<e>put</e> on her coat and <e>walked</e> out.",
+            "died opened folded put walked",
+        ),
+        ("Before he <e>left</e>, he <e>fed</e> the cat. He <e>drove</e> off.", "fed left drove"),
+        ("It <e>burst</e> after a valve <e>stuck</e>. We <e>fled</e>.", "stuck burst fled"),
+        ("He <e>ate</e>, after which he <e>slept</e>.", "ate slept"),
+        ("<e>Grease</e> the tin. Before you <e>fill</e> it, <e>stir</e> well.", "Grease stir fill"),
+        ("She <e>finds</e> a key that he <e>hid</e>. She <e>opens</e> it.", "hid finds opens"),
+        (
+            "It <e>opened</e> in 1987. After a <e>merger</e> in 2004, sales <e>doubled</e>.",
+            "opened merger doubled",
+        ),
+        ("He <e>quit</e> on 9 May 2020. He <e>joined</e> on 2 May 2020.", "joined quit"),
+    ],
+)
+def test_order_follows_from_plain_wording(shipped, text, order):
+    assert in_order(shipped(text)) == order.split()
+
+
 @pytest.mark.parametrize(
     ("text", "event", "day"),
     [

@@ -17,6 +17,7 @@ _PAST = {"was", "were", "had", "did"}
 _PRESENT = {"is", "are", "am", "'s", "'re", "'m", "has", "have", "'ve", "do", "does"}
 _LINKING = {"be", "been", "being"}
 _DENIALS = {"no", "without", "denies", "denied"}
+_NO_SUBJECT = {"no", "nothing", "nobody", "no-one", "none", "neither"}
 _FAILURES = {"failed", "fails", "refused", "refuses", "declined", "unable"}
 _MODALS = {"would", "could", "might", "may", "should", "can"}
 _CONDITIONS = {"if", "unless", "whether"}
@@ -91,17 +92,26 @@ def tense(words: Sequence[str], tags: Sequence[str]) -> str:
     return "NONE" if "MD" in tags[-1 - len(group) :] else _BARE_TENSES.get(tags[-1], "NONE")
 
 
+def _phrase_before(
+    words: Sequence[str], tags: Sequence[str], skipped: int, extra: int = 0
+) -> list[str]:
+    """The noun phrase that ends before the `skipped` last words, and `extra` words before it."""
+    start = stop = len(words) - skipped
+    while start > 0 and tags[start - 1][:2] in ("JJ", "NN", "CD"):
+        start -= 1
+    start -= start > 0 and tags[start - 1] == "DT"
+    return [word.lower() for word in words[max(start - extra, 0) : stop]]
+
+
 def polarity(words: Sequence[str], tags: Sequence[str]) -> str:
     """The TimeML polarity of the last word."""
-    if tags[-1].startswith("NN"):
-        # As in "no further bleeding" and "denies any pain".
-        lead = takewhile(
-            lambda own: own[1][:2] in ("JJ", "NN", "DT"), [*zip(words, tags, strict=True)][-2::-1]
-        )
-        before = [_plain(word).lower() for word in words[-2 - len([*lead]) : -1]]
-        if _DENIALS.intersection(before):
-            return "NEG"
     group = _verb_group(words, tags)
+    # As in "no further bleeding" and "denies any pain".
+    if tags[-1].startswith("NN") and _DENIALS.intersection(_phrase_before(words, tags, 1, 1)):
+        return "NEG"
+    # As in "nothing has arrived" and "no injuries were reported".
+    if "to" not in group and _NO_SUBJECT.intersection(_phrase_before(words, tags, len(group) + 1)):
+        return "NEG"
     refused = (
         "to" in group and " ".join(words[-2 - len(group) : -1 - len(group)]).lower() in _FAILURES
     )

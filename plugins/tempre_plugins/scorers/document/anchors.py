@@ -14,19 +14,19 @@ STATED, SHARED, CARRIED = 3, 2, 1
 Relation = Literal["in", "before", "after"]
 
 
-def _words(listed: str) -> frozenset[str]:
+def word_set(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-_APART = _words(
+_APART = word_set(
     "after before until till since because although though following having despite whereas unless "
     "if once that which who whose whom but ; ( ) prior whether"
 )
-_ALONG = _words("and , when where while whereupon then so as : - \u2013 \u2014")
-_AT_ONCE = _words("when where while whereupon as")
-_FILLERS = _words("the about around approximately roughly early late shortly just least")
+_ALONG = word_set("and , when where while whereupon then so as : - \u2013 \u2014")
+_AT_ONCE = word_set("when where while whereupon as")
+_FILLERS = word_set("the about around approximately roughly early late shortly just least")
 _RELATIONS: dict[str, Relation] = {"before": "before", "by": "before", "after": "after"}
-_ENDS = _words("until till through to - \u2013 for than")
+_ENDS = word_set("until till through to - \u2013 for than")
 _PLANNING = (
     "schedul",
     "book",
@@ -42,18 +42,18 @@ _PLANNING = (
     "defer",
     "delay",
 )
-_REPORTING = _words(
+REPORTING = word_set(
     "said says say told tells reported reports added stated states alleges claims denies wrote"
 )
-_PREPOSITIONS = _words(
+_PREPOSITIONS = word_set(
     "about of for from with without over against regarding concerning to into during"
 )
-_DETERMINERS = _words("the a an his her its their my our your this 's \u2019s")
-_SUBJECTS = _words("i we he she they")
-_NEGATIONS = _words("not n't n\u2019t no none nothing nobody never")
+DETERMINERS = word_set("the a an his her its their my our your this 's \u2019s")
+SUBJECTS = word_set("i we he she they")
+_NEGATIONS = word_set("not n't n\u2019t no none nothing nobody never")
 _NOT_PAST = ("PRESENT", "FUTURE")
 _NEW_LINE = re.compile(r"(?:\A|\n)\s*(?:[-*\u2013\u2014\u2022]\s*)?\Z")
-_SPELLS = _words("shift week weekend course night morning afternoon evening day")
+_SPELLS = word_set("shift week weekend course night morning afternoon evening day")
 
 
 class Anchor(NamedTuple):
@@ -161,7 +161,7 @@ class _Reader:
                 ahead in self.times or token + 1 in self.times
             )
             is_determiner = word == "that" and token > 0 and self.tags[token - 1] == "IN"
-            if word in _SUBJECTS and clauses[-1].events:
+            if word in SUBJECTS and clauses[-1].events:
                 # A clause needs no conjunction: "After the funeral she left", "a trip I booked".
                 clauses.append(_Clause("," if clauses[-1].opener in _APART | _AT_ONCE else "that"))
             if token in self.events and word not in _APART:
@@ -186,7 +186,7 @@ class _Reader:
         )
 
     def _is_noun(self, token: int) -> bool:
-        led = token > 0 and self.words[token - 1] in _DETERMINERS
+        led = token > 0 and self.words[token - 1] in DETERMINERS
         helped = token > 0 and self.tags[token - 1] in ("TO", "MD", "PRP")
         return not helped and (
             self.tags[token].startswith("NN") or (led and not self.words[token].endswith("ed"))
@@ -252,7 +252,7 @@ class _Reader:
             return None
         for token in mine:
             between = self.words[min(token, main) : max(token, main) + 1]
-            if token == main or _REPORTING.intersection(between):
+            if token == main or REPORTING.intersection(between):
                 continue
             oblique = self._is_noun(token) and _PREPOSITIONS.intersection(
                 self.words[max(token - 4, 0) : token]
@@ -267,7 +267,7 @@ class _Reader:
         if before > 0 and self.words[before] in ("of", "dated") and before - 1 in self.events:
             return before - 1
         after = time.stop + (self.words[time.stop : time.stop + 1] in (["'s"], ["\u2019s"]))
-        if after > time.stop or (time.first > 0 and self.words[time.first - 1] in _DETERMINERS):
+        if after > time.stop or (time.first > 0 and self.words[time.first - 1] in DETERMINERS):
             for token in range(after, min(after + 3, len(self.words))):
                 if (
                     token in clause.events
@@ -306,7 +306,7 @@ class _Reader:
         free = [
             t
             for t in clause.times
-            if self.words[t.first - 1] not in _ENDS | _DETERMINERS | {"of", "dated"}
+            if self.words[t.first - 1] not in _ENDS | DETERMINERS | {"of", "dated"}
         ]
         return min(
             free, key=lambda own: abs(own.first - token) + 3 * (own.first < token), default=None

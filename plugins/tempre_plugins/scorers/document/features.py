@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 import tempre
 from tempre_plugins.scorers.document.anchors import CARRIED, STATED, anchors_of
 from tempre_plugins.scorers.document.encoding import EncodedText
+from tempre_plugins.scorers.document.narration import Place, narration_of
 
 Ints = NDArray[np.integer[Any]]
 
@@ -17,6 +18,8 @@ EVENT, TIME, DATE = range(3)
 # How two nodes' dates lie.
 UNKNOWN, EARLIER, LATER, WITHIN, AROUND, SAME = range(6)
 DAY = 86_400
+# How far a connective decides its pair, and how far the order of a story's steps does.
+LINKED, NARRATED = 0.8, 0.7
 # The number of values that each feature of a node, and of a pair, has.
 NODE_SIZES = (3, 4 * 16, 8)
 PAIR_SIZES = (9 * 2 * 7, 2 * 8, 4 * 4 * 6, 9 * 6, 2)
@@ -25,14 +28,14 @@ PAIR_SIZES = (9 * 2 * 7, 2 * 8, 4 * 4 * 6, 9 * 6, 2)
 class Inputs(NamedTuple):
     """`vectors` (nodes, D), `nodes` (nodes, 3), `ends` (P, 2) and `pairs` (2, P, 5), both ways.
 
-    `by_dates` (P,) is what the rules' dates say of each pair, and `trust` (P,) how surely.
+    `by_rules` (P,) is what the rules say of each pair, and `trust` (P,) how surely.
     """
 
     vectors: torch.Tensor
     nodes: torch.Tensor
     ends: torch.Tensor
     pairs: torch.Tensor
-    by_dates: torch.Tensor
+    by_rules: torch.Tensor
     trust: torch.Tensor
 
 
@@ -80,8 +83,26 @@ class Dates:
         return np.select(cases, [UNKNOWN, EARLIER, LATER, SAME, WITHIN, AROUND], UNKNOWN)
 
 
-def inputs_of(document: tempre.Document, text: EncodedText, trusts: Mapping[int, float]) -> Inputs:
-    """`trusts` says, by strength, how far a date decides in a text that is told by its dates."""
+def _by_wording(document: tempre.Document) -> tuple[Ints, NDArray[np.floating[Any]]]:
+    """How each pair (P,) lies by its wording, and how surely."""
+    told, nowhere = narration_of(document), Place(-1, -np.inf, np.inf)
+    ends = [(pair.source, pair.target) for pair in document.pairs]
+    places = np.array([[told.places.get(name, nowhere) for name in own] for own in ends])
+    (passage, first, last), (other_passage, other_first, other_last) = places.transpose(1, 2, 0)
+    together = passage == other_passage
+    linked = np.array([(own in told.links, own[::-1] in told.links) for own in ends]).T
+    cases = [*linked, together & (last < other_first), together & (other_last < first)]
+    trusts = [LINKED] * 2 + [NARRATED * told.story] * 2
+    return np.select(cases, [EARLIER, LATER] * 2, UNKNOWN), np.select(cases, trusts)
+
+
+def inputs_of(
+    document: tempre.Document, text: EncodedText, trusts: Mapping[int, float], wording: float
+) -> Inputs:
+    """`trusts` says, by strength, how far a date decides in a text that is told by its dates.
+
+    `wording` says how far the wording decides the pairs that dates leave open.
+    """
     mentions = [*document.events, *document.times]
     names = [each.id for each in mentions]
     numbers = {name: number for number, name in enumerate(names)}
@@ -159,5 +180,13 @@ def inputs_of(document: tempre.Document, text: EncodedText, trusts: Mapping[int,
     weakest = np.minimum(dates.strengths[sources], dates.strengths[targets])
     decides &= (weakest > CARRIED) | np.isin(by_dates, (EARLIER, LATER))
     pairs = np.stack([described(sources, targets), described(targets, sources)])
-    arrays = nodes, ends, pairs, by_dates, np.float32(levels[weakest] * decides)
+    by_rules, trust = by_dates, levels[weakest] * decides
+    if wording:
+        told, sure = _by_wording(document)
+        # "After the merger in 2004, sales doubled" ends the date that was carried so far.
+        clash = (sure == LINKED) & np.isin(by_dates, (EARLIER, LATER)) & (by_dates != told)
+        doubted = np.isin(every, ends[clash]) & (dates.strengths == CARRIED)
+        trust = trust * ~doubted[ends].any(axis=1)
+        by_rules, trust = np.where(trust, by_dates, told), np.where(trust, trust, wording * sure)
+    arrays = nodes, ends, pairs, by_rules, np.float32(trust)
     return Inputs(vectors, *map(torch.from_numpy, arrays))

@@ -77,9 +77,9 @@ class Network(nn.Module):
         self.inverses = [*scheme.inverse_indices(), count + 1, count] if scheme.reversible else None
         # For each way in which dates can lie, the label that says so most exactly.
         claims = scheme.entailments().sum(axis=(1, 2))
-        self.by_dates = torch.zeros(features.SAME + 1, count)
+        self.by_rules = torch.zeros(features.SAME + 1, count)
         for lie, layout in _LAYOUTS.items():
-            self.by_dates[lie, (claims * scheme.holds(np.array(layout))).argmax()] = 1
+            self.by_rules[lie, (claims * scheme.holds(np.array(layout))).argmax()] = 1
 
     def forward(self, examples: Sequence[tempre.Example]) -> dict[str, torch.Tensor]:
         device = next(self.parameters()).device
@@ -98,13 +98,13 @@ class Network(nn.Module):
             losses = nn.functional.softplus(-signs.sign() * outputs[0][1]) * signs.abs()
             result["penalty"] = self.options.ranking * losses.sum() / len(examples)
         else:
-            trust, said = batch.trust[:, None], self.by_dates.to(device)[batch.by_dates]
+            trust, said = batch.trust[:, None], self.by_rules.to(device)[batch.by_rules]
             temporal = ((1 - trust) * temporal.softmax(dim=1) + trust * said + 1e-12).log()
         return {**result, "temporal": temporal[~causal]}
 
 
 def _joined(inputs: Sequence[Inputs]) -> Inputs:
-    vectors, nodes, ends, pairs, by_dates, trust = zip(*inputs, strict=True)
+    vectors, nodes, ends, pairs, by_rules, trust = zip(*inputs, strict=True)
     firsts = accumulate(map(len, nodes), initial=0)
     words = torch.cat(vectors).float()
     return Inputs(
@@ -112,6 +112,6 @@ def _joined(inputs: Sequence[Inputs]) -> Inputs:
         torch.cat(nodes),
         torch.cat([own + first for own, first in zip(ends, firsts, strict=False)]),
         torch.cat(pairs, dim=1),
-        torch.cat(by_dates),
+        torch.cat(by_rules),
         torch.cat(trust),
     )

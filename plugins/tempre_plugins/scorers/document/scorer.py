@@ -45,6 +45,8 @@ class WholeDocument(tempre.NeuralScorer):
         """The weight of a loss that orders the events on the head's time axis."""
         rules: float = Field(1, ge=0, le=1)
         """How far the dates that plain wording gives events overrule the head. 0 is not at all."""
+        narration: float = Field(1, ge=0, le=1)
+        """How far "after", "before" and the order of a story's steps overrule the head."""
 
     options: Options
     handles_times = whole_document = True
@@ -106,7 +108,8 @@ class WholeDocument(tempre.NeuralScorer):
         for document in self.context.progress(documents, "Encoding"):
             if not document.pairs:
                 continue
-            whole = inputs_of(document, self._encoded(document.text), trusts)
+            text = self._encoded(document.text)
+            whole = inputs_of(document, text, trusts, self.options.narration)
             causal = torch.tensor([pair.kind == "causal" for pair in document.pairs])
             signs = self._ranking_targets(document.pairs)
             for first in range(0, len(document.pairs), PAIRS_AT_ONCE):
@@ -114,7 +117,7 @@ class WholeDocument(tempre.NeuralScorer):
                 own = whole._replace(
                     ends=whole.ends[part],
                     pairs=whole.pairs[:, part],
-                    by_dates=whole.by_dates[part],
+                    by_rules=whole.by_rules[part],
                     trust=whole.trust[part],
                 )
                 yield tempre.Example(
