@@ -2,7 +2,9 @@
 
 import json
 import re
+from itertools import accumulate
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -13,6 +15,7 @@ from tempre.runs.other_corpora import OtherCorpora
 from tempre.scoring.order import order_scores
 from tempre.temporal.translation import implied_order, possible_labels
 from tempre_plugins.corpora.narrativetime import SCHEME
+from tempre_plugins.scorers.document.narration import narration_of
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -144,6 +147,32 @@ def test_nouns_are_placed_and_what_did_not_happen_is_marked(shipped):
         ("POS", True),
         ("POS", False),
     ]
+
+
+def test_a_look_back_does_not_take_the_date_before_it(shipped):
+    text = "They <e>took</e> the town in 1439. Earlier, they had <e>crossed</e> the sea."
+    assert shipped(text).days.get("e2", (None,))[0] != "1439-01-01"
+
+
+def test_a_hyphenated_verb_is_one_event(shipped):
+    assert in_order(shipped("We will re-enable it.")) == ["enable"]
+
+
+def test_the_rules_for_wording_never_contradict_themselves():
+    words = 'after before she had the to and , . " that said then walked opens fall once ( ago'
+    random = Random(0)
+    for _ in range(300):
+        drawn = random.choices(words.split(), k=random.randint(1, 25))
+        starts = list(accumulate((len(word) + 1 for word in drawn), initial=0))
+        events = [
+            tempre.Mention(f"e{n}", starts[n], starts[n] + len(word))
+            for n, word in enumerate(drawn)
+            if word.isalpha() and random.random() < 0.4
+        ]
+        told = narration_of(tempre.Document("soup", " ".join(drawn), events=events))
+        assert 0 <= told.story <= 1
+        assert all(place.first <= place.last for place in told.places.values())
+        assert all(first != second for first, second in told.links)
 
 
 def test_odd_texts_each_give_a_result(shipped, caplog):

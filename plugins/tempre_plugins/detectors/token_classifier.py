@@ -139,6 +139,11 @@ def _spans(document: Document, classes: Sequence[int]) -> Iterator[tuple[int, in
             last = first
             while last + 1 not in stops and classes[last + 1] == INSIDE:
                 last += 1
+            # "Re-enable" is one event, which its last part stands for.
+            if any(own in (RELATED, UNRELATED) for own in classes[last + 2 : last + 3]):
+                tokens = document.tokens
+                if document.text[tokens[last].end : tokens[last + 2].start] == "-":
+                    continue
             yield document.tokens[first].start, document.tokens[last].end, kind == RELATED
 
 

@@ -51,6 +51,7 @@ _PREPOSITIONS = word_set(
 DETERMINERS = word_set("the a an his her its their my our your this 's \u2019s")
 SUBJECTS = word_set("i we he she they")
 _NEGATIONS = word_set("not n't n\u2019t no none nothing nobody never")
+LOOKING_BACK = word_set("earlier previously ago originally initially formerly meanwhile")
 _NOT_PAST = ("PRESENT", "FUTURE")
 _NEW_LINE = re.compile(r"(?:\A|\n)\s*(?:[-*\u2013\u2014\u2022]\s*)?\Z")
 _SPELLS = word_set("shift week weekend course night morning afternoon evening day")
@@ -120,8 +121,10 @@ class _Reader:
             own = [
                 self._attach(time, n, clauses) for n, c in enumerate(clauses) for time in c.times
             ]
-            # A sentence without a date goes on from the one before it.
+            # A sentence without a date goes on from the one before it, unless it looks back.
             scene = next(filter(None, own), scene)
+            if not own and LOOKING_BACK.intersection(self.words[sentence.start : sentence.stop]):
+                continue
             for token in (token for clause in clauses for token in clause.events):
                 anchor = self.found.get(token)
                 if anchor and anchor.time in own:

@@ -12,7 +12,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 import tempre
-from tempre_plugins.scorers.document.anchors import DETERMINERS, REPORTING, SUBJECTS, word_set
+from tempre_plugins.scorers.document.anchors import (
+    DETERMINERS,
+    LOOKING_BACK,
+    REPORTING,
+    SUBJECTS,
+    word_set,
+)
 
 Role = Literal["main", "earlier", "later", "aside"]
 # A step moves a story on. What "follows" starts with its verb, and what is "intended" at any time
@@ -35,7 +41,6 @@ _HIDDEN_PASTS = word_set(
     "put set hit cut let shut split shot rose lit bit ground wound stole spread burst hurt quit "
     "read thrust cast beat bore lay left fell saw drew spat slit shed bent stuck broke sped"
 )
-_LOOKING_BACK = word_set("earlier previously ago originally initially formerly meanwhile")
 _MOVING_ON = re.compile(r"\b(?:later|next|following|after|that|same)\b", re.IGNORECASE)
 _QUOTED = re.compile(r'["\u201c][^"\u201c\u201d\n]*["\u201d]')
 # How many words after a connective its event may stand.
@@ -85,7 +90,7 @@ def narration_of(document: tempre.Document) -> Narration:
         for name, first, last in _steps(told, line, scene, sentence):
             places[name] = Place(passage, first, last)
         scene = sentence.start if line else scene
-        reports = sum(reader.words[own.token] in REPORTING for own in line)
+        reports = sum(reader.reports(own.token) for own in line)
         steps += len(line) - reports
         verbs += sum(own.role == "main" and own.form in ("step", "other") for own in told)
         verbs += sum(own.role == "aside" and own.form == "step" for own in told)
@@ -166,7 +171,7 @@ class _Reader:
         self.jumps |= {
             number
             for number, sentence in enumerate(document.sentences)
-            if _LOOKING_BACK.intersection(self.words[sentence.start : sentence.stop])
+            if LOOKING_BACK.intersection(self.words[sentence.start : sentence.stop])
             and "had" not in self.words[sentence.start : sentence.stop]
         }
 
@@ -186,17 +191,23 @@ class _Reader:
                 if joined and previous and previous.form == "perfect" and form == "past":
                     form = "perfect"
                 yield (previous := _Told(self.events[token], token, role, form))
-                if word in REPORTING and role == "main":
+                if self.reports(token) and role == "main":
                     role, opened = "aside", token
             elif word in _ASIDES and not (tied and token == opened + 1 and word == "that"):
                 # "After which" goes on with the story.
                 role = "main" if tied and token == opened + 1 else "aside"
                 opened = token
             elif word in _RESUMING or (word == "and" and tied and not taken):
-                reported = role == "aside" and self.words[opened] in REPORTING
+                reported = role == "aside" and self.reports(opened)
                 role = role if reported and word != ";" else "main"
             elif tied and word in SUBJECTS and token > opened + 1:
                 role = "main" if self._opens(opened, sentence) else "aside"
+
+    def reports(self, token: int) -> bool:
+        """Not as in "added storage" and "wrote a note"."""
+        word, after = self.words[token], "".join(self.tags[token + 1 : token + 2])
+        has_object = after.startswith(("DT", "PRP$", "NN", "JJ", "CD", "RP"))
+        return word in REPORTING and not (word in ("added", "wrote") and has_object)
 
     def _connective(self, token: int) -> Role | None:
         word, before = self.words[token], self.words[token - 1] if token else ""
@@ -234,6 +245,8 @@ class _Reader:
         if before in DETERMINERS or before_tag in ("DT", "PRP$", "IN"):
             return "known" if before == "the" else "noun"
         tense = self.document.tense(self.events[token])
+        if tense == "FUTURE":
+            return "intended"
         helped = before_tag.startswith(("VB", "MD"))
         if tense == "PAST" or (not helped and (word in _HIDDEN_PASTS or word.endswith("ed"))):
             return "past"
