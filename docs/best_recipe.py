@@ -18,7 +18,6 @@ FROZEN = {
     "scorer.precision": "auto",
     "scorer.heads": 3,
     "scorer.rules": 0,
-    "scorer.narration": 0,
     "train.epochs": 24,
     "train.ssvm_epochs": 0,
 }

@@ -154,6 +154,13 @@ def test_a_look_back_does_not_take_the_date_before_it(shipped):
     assert shipped(text).days.get("e2", (None,))[0] != "1439-01-01"
 
 
+def test_what_happens_while_a_step_does_is_not_put_after_it():
+    text = "She cooked while he read. They ate."
+    events = [tempre.Mention(w, text.index(w), text.index(w) + len(w)) for w in ("cooked", "read")]
+    told = narration_of(tempre.Document("d", text, events=events))
+    assert told.places["cooked"] == told.places["read"] and not told.links
+
+
 def test_a_hyphenated_verb_is_one_event(shipped):
     assert in_order(shipped("We will re-enable it.")) == ["enable"]
 

@@ -44,8 +44,6 @@ class ScorerSuite(Suite):
     def check_learns_a_tiny_corpus(self) -> str | None:
         if not self.plugin.needs_training:
             return "it needs no training"
-        if not self.plugin.needs_training:
-            return "it needs no training"
         pairs = [pair for document in self._stories for pair in document.pairs]
         gold = np.array([INTERVALS.labels(pair.kind).index(str(pair.label)) for pair in pairs])
         temporal = [pair.kind == "temporal" for pair in pairs]

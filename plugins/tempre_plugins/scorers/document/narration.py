@@ -20,7 +20,7 @@ from tempre_plugins.scorers.document.anchors import (
     word_set,
 )
 
-Role = Literal["main", "earlier", "later", "aside"]
+Role = Literal["main", "earlier", "later", "alongside", "aside"]
 # A step moves a story on. What "follows" starts with its verb, and what is "intended" at any time
 # from then. A "known" noun has "the", and so may have been told of already.
 Form = Literal[
@@ -30,7 +30,9 @@ Form = Literal[
 _CONNECTIVES: dict[str, Role] = {
     **dict.fromkeys(("after", "following", "once", "having", "because"), "earlier"),
     **dict.fromkeys(("before", "prior"), "later"),
+    **dict.fromkeys(("while", "whilst", "during"), "alongside"),
 }
+_TIED = frozenset(_CONNECTIVES.values())
 _ASIDES = word_set(
     "that which who whose whom what why how if unless whether although though since until ("
 )
@@ -114,7 +116,7 @@ def _settle_tense(told: list[_Told]) -> None:
 
 def _governor(own: _Told, told: list[_Told]) -> _Told | None:
     """The verb that a connective ties the event to: the last before it, or else the next."""
-    if own.role not in ("earlier", "later"):
+    if own.role not in _TIED:
         return None
     verbs = [each for each in told if each.form not in ("noun", "known") and each.role != own.role]
     before = [each for each in verbs if each.token < own.token]
@@ -125,7 +127,7 @@ def _governor(own: _Told, told: list[_Told]) -> _Told | None:
 
 def _links(told: list[_Told]) -> Iterator[tuple[str, str]]:
     for own in told:
-        if governor := _governor(own, told):
+        if own.role != "alongside" and (governor := _governor(own, told)):
             yield (own.id, governor.id) if own.role == "earlier" else (governor.id, own.id)
 
 
@@ -140,7 +142,9 @@ def _steps(
             latest = step
             yield own.id, step, step
         elif (governor := _governor(own, told)) and governor.moves_on:
-            if own.role == "earlier" and governor.token < step:
+            if own.role == "alongside":
+                step = governor.token
+            elif own.role == "earlier" and governor.token < step:
                 step = governor.token - 0.5
             elif own.role == "later" and step < governor.token:
                 step = line[-1].token + 0.5
@@ -179,7 +183,7 @@ class _Reader:
         role: Role = "main"
         opened, previous = sentence.start, None
         for token in (own for own in sentence if not self.quoted[own]):
-            word, tied = self.words[token], role in ("earlier", "later")
+            word, tied = self.words[token], role in _TIED
             taken = previous is not None and previous.token > opened
             if connective := self._connective(token):
                 role, opened = connective, token

@@ -45,8 +45,9 @@ class WholeDocument(tempre.NeuralScorer):
         """The weight of a loss that orders the events on the head's time axis."""
         rules: float = Field(1, ge=0, le=1)
         """How far the dates that plain wording gives events overrule the head. 0 is not at all."""
-        narration: float = Field(1, ge=0, le=1)
-        """How far "after", "before" and the order of a story's steps overrule the head."""
+        narration: float = Field(0, ge=0, le=1)
+        """How far "after", "before" and the order of a story's steps overrule the head. It suits
+        a run that learns from news and is to read other genres."""
 
     options: Options
     handles_times = whole_document = True
