@@ -165,7 +165,7 @@ def test_a_hyphenated_verb_is_one_event(shipped):
     assert in_order(shipped("We will re-enable it.")) == ["enable"]
 
 
-def test_the_rules_for_wording_never_contradict_themselves():
+def test_any_wording_gives_well_formed_places_and_links():
     words = 'after before she had the to and , . " that said then walked opens fall once ( ago'
     random = Random(0)
     for _ in range(300):

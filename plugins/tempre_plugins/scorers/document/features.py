@@ -83,17 +83,19 @@ class Dates:
         return np.select(cases, [UNKNOWN, EARLIER, LATER, SAME, WITHIN, AROUND], UNKNOWN)
 
 
-def _by_wording(document: tempre.Document) -> tuple[Ints, NDArray[np.floating[Any]]]:
-    """How each pair (P,) lies by its wording, and how surely."""
+def _by_wording(
+    document: tempre.Document, numbers: Mapping[str, int], ends: Ints
+) -> tuple[Ints, NDArray[np.floating[Any]], NDArray[np.bool_]]:
+    """How each pair (P,) lies by its wording, how surely, and whether a connective says so."""
     told, nowhere = narration_of(document), Place(-1, -np.inf, np.inf)
-    ends = [(pair.source, pair.target) for pair in document.pairs]
-    places = np.array([[told.places.get(name, nowhere) for name in own] for own in ends])
+    places = np.array([told.places.get(name, nowhere) for name in numbers])[ends]
     (passage, first, last), (other_passage, other_first, other_last) = places.transpose(1, 2, 0)
-    together = passage == other_passage
-    linked = np.array([(own in told.links, own[::-1] in told.links) for own in ends]).T
-    cases = [*linked, together & (last < other_first), together & (other_last < first)]
-    trusts = [LINKED] * 2 + [NARRATED * told.story] * 2
-    return np.select(cases, [EARLIER, LATER] * 2, UNKNOWN), np.select(cases, trusts)
+    together, count = passage == other_passage, len(numbers)
+    links = [count * numbers[earlier] + numbers[later] for earlier, later in told.links]
+    forward, backward = np.isin(ends @ [count, 1], links), np.isin(ends @ [1, count], links)
+    cases = [forward, backward, together & (last < other_first), together & (other_last < first)]
+    sure = np.select(cases, [LINKED] * 2 + [NARRATED * told.story] * 2)
+    return np.select(cases, [EARLIER, LATER] * 2, UNKNOWN), sure, forward | backward
 
 
 def inputs_of(
@@ -182,9 +184,9 @@ def inputs_of(
     pairs = np.stack([described(sources, targets), described(targets, sources)])
     by_rules, trust = by_dates, levels[weakest] * decides
     if wording:
-        told, sure = _by_wording(document)
+        told, sure, linked = _by_wording(document, numbers, ends)
         # "After the merger in 2004, sales doubled" ends the date that was carried so far.
-        clash = (sure == LINKED) & np.isin(by_dates, (EARLIER, LATER)) & (by_dates != told)
+        clash = linked & np.isin(by_dates, (EARLIER, LATER)) & (by_dates != told)
         doubted = np.isin(every, ends[clash]) & (dates.strengths == CARRIED)
         trust = trust * ~doubted[ends].any(axis=1)
         by_rules, trust = np.where(trust, by_dates, told), np.where(trust, trust, wording * sure)
