@@ -45,7 +45,7 @@ def structured_loss(
     if not listed:
         return scores.sum()
     inference.review([listed], chosen)
-    labels = gold.tolist() if isinstance(gold, torch.Tensor) else gold
+    labels: Sequence[str | int] = gold.tolist() if isinstance(gold, torch.Tensor) else gold
     indices = [_index(own, chosen.labels(p.kind)) for p, own in zip(listed, labels, strict=True)]
     task = LossTask(listed, chosen, inference)
     return checked_loss(plugin, scores, torch.tensor(indices, device=scores.device), task)
