@@ -45,8 +45,9 @@ def _study_names(_context: click.Context, _parameter: click.Parameter, typed: st
 def ablate(studies: tuple[str, ...], data: tuple[str, ...], out: str, **choices: Any) -> None:
     """Run studies and write their tables and report.
 
-    A STUDY is a TOML file or a name: main, constraints, features, embeddings, decoders or timebank.
-    Without one, the first five run: the tables of Han et al. (2019). Run it again to resume.
+    A STUDY is a TOML file or a name: main, constraints, features, embeddings, decoders, structure,
+    reading or timebank. Without one, the first five run: the tables of Han et al. (2019). Run it
+    again to resume.
     """
     corpora = [
         name.strip()

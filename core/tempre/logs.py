@@ -22,8 +22,10 @@ def quiet_training(level: int) -> AbstractContextManager[None]:
     """Within the block, training logs nothing below this level."""
     names = (
         "tempre.neural",
+        "tempre.readers",
         "tempre.runs",
         "tempre.experiments.crossvalidation",
         "tempre_plugins.detectors",
+        "tempre_plugins.taggers",
     )
     return quiet(*names, level=level)

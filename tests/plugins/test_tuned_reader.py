@@ -21,6 +21,7 @@ from tempre_plugins.readers.tuned.layouts import laid_out
 from tempre_plugins.readers.tuned.lessons import Lesson
 from tempre_plugins.readers.tuned.nodes import NO_CANDIDATE, Nodes
 from tempre_plugins.readers.tuned.redating import redated, wrapped
+from tempre_plugins.readers.tuned.structure import Order
 from tempre_plugins.readers.tuned.words import Words
 from tempre_plugins.scorers.pretrained import Pretrained
 
@@ -37,6 +38,10 @@ def readings_file(tmp_path_factory):
 @pytest.fixture(scope="module")
 def labelled(readings_file):
     return tempre.read_readings(readings_file)[0][:2]
+
+
+def context_with(document, reading, **others):
+    return tempre.Context(scheme=tempre.START_POINTS, readings={document.id: reading}, **others)
 
 
 def weights_of(run, folder):
@@ -90,7 +95,7 @@ def test_in_a_long_text_candidates_stay_few_and_include_the_opening():
 
 
 def test_a_lessons_answers_are_its_reading(labelled):
-    [lesson] = lessons_of([labelled[0]], {labelled[0].id: labelled[1]})
+    [lesson] = lessons_of([labelled[0]], context_with(*labelled))
     nodes = lesson.nodes(lesson.events)
     answers = lesson.answers(nodes)
     words = [TEXT[slice(*lesson.words.span(*span))] for span in nodes.spans]
@@ -107,6 +112,52 @@ def test_a_lessons_answers_are_its_reading(labelled):
     later = nodes.earlier.nodes[bought][answers.follows[bought, :, 0]]
     assert {"closed", "closure", "sold"} <= {words[node] for node in later}
     assert not answers.follows[bought, :, 1].any()
+
+
+def test_lessons_have_the_times_of_the_jobs_tagger(labelled):
+    document = replace(labelled[0], text=TEXT.replace("4 March 2024", "  04/03/2024"))
+    for day_first, value in ((True, "2024-03-04"), (False, "2024-04-03")):
+        tagger = tempre.load_plugin("tagger", "english-rules", day_first=day_first)
+        [lesson] = lessons_of([document], context_with(document, labelled[1], tagger=tagger))
+        assert value in [time.attributes["value"] for time in lesson.document.times]
+
+
+@pytest.mark.parametrize("loss", ["margin", "ssvm", "soft-logic"])
+def test_a_structured_loss_teaches_the_lessons_order(labelled, loss):
+    [lesson] = lessons_of([labelled[0]], context_with(*labelled))
+    nodes = lesson.nodes(lesson.events)
+    answers = lesson.answers(nodes)
+    torch.manual_seed(0)
+    follows, told = (torch.randn(answers.told.shape[:2], requires_grad=True) for _ in range(2))
+    scores = shapes.LinkScores(*[None] * len(answers))._replace(follows=follows, told=told)
+    optimiser = torch.optim.Adam([follows, told], 0.5)
+    for _ in range(15):
+        optimiser.zero_grad()
+        Order(scores, answers, nodes).loss(loss).backward()
+        optimiser.step()
+    after, before = (follows.detach().numpy()[answers.follows[..., side]] for side in (0, 1))
+    assert len(after) > 3 < len(before)
+    assert np.mean([*(after < 0), *(before > 0)]) > 0.9
+
+
+def test_a_structured_loss_changes_the_weights_and_a_slip_in_its_name_is_met_first(
+    readings_file, tmp_path
+):
+    def trained(loss):
+        settings = SMALL | {"reader.loss": loss}
+        return tempre.train(reader="tuned", data=readings_file, settings=settings)
+
+    plain = weights_of(trained(None), tmp_path / "plain")
+    assert weights_of(trained("margin"), tmp_path / "margin") != plain
+    with pytest.raises(tempre.TempreError, match="margin"):
+        trained("margn")
+
+
+def test_a_new_run_keeps_no_vectors_of_a_users_text(readings_file):
+    run = tempre.train(reader="tuned", data=readings_file, settings=SMALL)
+    kept = set(tempre.cache_folder().rglob("*"))
+    run("A private matter was settled in May.")
+    assert set(tempre.cache_folder().rglob("*")) == kept
 
 
 def test_a_corpus_of_pairs_teaches_the_order_that_follows_from_them():

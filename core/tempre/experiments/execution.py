@@ -6,18 +6,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from tempre.checksums import checksums, verify
 from tempre.errors import TempreError
 from tempre.experiments.comparison import compare
 from tempre.experiments.crossvalidation import crossval
 from tempre.experiments.planning import Experiment, Planner, with_result_keys
+from tempre.experiments.reader_cells import ReadSplits
 from tempre.files import Damaged, read_versioned, write_json, written_whole
 from tempre.logs import quiet_training
 from tempre.runs.plan import TrainingPlan
+from tempre.runs.reader_training import ReaderPlan
 from tempre.runs.run import Run
-from tempre.runs.training import complete, discard_checkpoint, fit_stage_one
+from tempre.runs.training import complete, discard_checkpoint
+from tempre.scoring.reader import Reader
 from tempre.scoring.scorer import Scorer
 
 log = logging.getLogger(__name__)
@@ -25,6 +28,7 @@ log = logging.getLogger(__name__)
 FORMAT = 1
 MARKER = "ablation.json"
 FIGURES = ("precision", "recall", "f1")
+Model = TypeVar("Model", Scorer, Reader)
 
 
 @dataclass(frozen=True)
@@ -48,30 +52,30 @@ class Store:
         # A result without counts for each document cannot be compared, so it is made again.
         return None if found and experiment.compared and "documents" not in found else found
 
-    def stage_one(self, plan: TrainingPlan) -> Scorer:
-        folder = self.folder / "stage-one" / plan.stage_one_key
+    def stage_one(self, plan: TrainingPlan | ReaderPlan, unfitted: Model) -> Model:
+        """The plan's scorer or reader, trained now unless it is stored."""
+        folder, model = self.folder / "stage-one" / plan.stage_one_key, copy.copy(unfitted)
+        kind = "scorer" if isinstance(model, Scorer) else "reader"
         if folder.exists():
             try:
-                return _stored_stage_one(folder, plan)
+                record = read_versioned(folder / "history.json", FORMAT)
+                verify(folder, record.get("files", {}))
+                model.load(folder / kind, plan.context)
+                if isinstance(model, Scorer):
+                    model._history = record.get("history")
+                return model
             except TempreError as error:
                 log.warning("Training stage one again. %s", error)
-        scorer = fit_stage_one(plan)
+                model = copy.copy(unfitted)
+        model.fit(plan.context)
         with written_whole(folder) as draft:
-            (draft / "scorer").mkdir(parents=True)
-            scorer.save(draft / "scorer")
-            record = {"format": FORMAT, "history": scorer._history, "files": checksums(draft)}
+            (draft / kind).mkdir(parents=True)
+            model.save(draft / kind)
+            history = model._history if isinstance(model, Scorer) else None
+            record = {"format": FORMAT, "history": history, "files": checksums(draft)}
             write_json(draft / "history.json", record)
         discard_checkpoint(plan)
-        return scorer
-
-
-def _stored_stage_one(folder: Path, plan: TrainingPlan) -> Scorer:
-    record = read_versioned(folder / "history.json", FORMAT)
-    verify(folder, record.get("files", {}))
-    scorer = copy.copy(plan.scorer)
-    scorer.load(folder / "scorer", plan.context)
-    scorer._history = record.get("history")
-    return scorer
+        return model
 
 
 @cache
@@ -85,7 +89,7 @@ def perform(store: Store, invocation: str, group: Sequence[Experiment]) -> dict[
     """Do work that shares one stage one. Returns the error of each that failed, by its key."""
     if not (store.folder / MARKER).exists():
         raise TempreError(f"A worker cannot see {store.folder}. Put --out on a shared file system.")
-    planner, local, errors = _planner(invocation), None, {}
+    planner, local, read, errors = _planner(invocation), None, None, {}
     for experiment in group:
         try:
             plan = planner.plan(experiment)
@@ -93,10 +97,13 @@ def perform(store: Store, invocation: str, group: Sequence[Experiment]) -> dict[
                 raise TempreError("The worker's data or versions differ. Install the same.")
             # Each cell's notices are kept with its result, and the report states them once.
             with quiet_training(logging.ERROR), plan.threads():
-                if experiment.crossval is not None:
+                if isinstance(plan, ReaderPlan):
+                    read = read or ReadSplits(store.stage_one(plan, plan.reader), plan)
+                    result = read.measured(plan, experiment.up_to)
+                elif experiment.crossval is not None:
                     result = _cross_validated(experiment, plan)
                 else:
-                    local = local or store.stage_one(plan)
+                    local = local or store.stage_one(plan, plan.scorer)
                     run = complete(plan, local)
                     run.save(store.folder / "runs" / experiment.key, overwrite=True)
                     result = _measured(run, experiment)

@@ -1,6 +1,6 @@
 """The study file: what it may say, and the cells that it expands to."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
@@ -10,6 +10,7 @@ import pydantic
 
 from tempre.data.loading import DEFAULT_DATA
 from tempre.errors import TempreError, unknown
+from tempre.experiments.reading_steps import Step
 from tempre.files import PathLike, read_toml
 from tempre.plugins.registry import entry_points
 from tempre.plugins.settings import flattened, split_config
@@ -23,6 +24,7 @@ class CellSpec(pydantic.BaseModel, extra="allow"):
     only: list[str] | None = None
     on: dict[str, dict[str, Any]] = {}
     crossval: dict[str, Any] | None = None
+    up_to: Step | None = None
     published: dict[str, dict[str, float | list[float]]] = {}
 
 
@@ -75,6 +77,7 @@ class Cell:
     shared: Mapping[str, Any]
     crossval: Mapping[str, Any] | None
     compared: bool = False
+    up_to: Step | None = None
 
 
 def installed_studies() -> dict[str, str]:
@@ -119,12 +122,17 @@ def cells_of(study: Study, data: Sequence[str] | None, seeds: int | None) -> Ite
                     raise TempreError(
                         f"a cell cannot set its {min(reserved)}. Set `data` or `seeds` above."
                     )
-                if "reader" in {**shared, **config}:
-                    raise TempreError("a study compares scorers. Use `tempre train` for a reader.")
+                _check_kind(spec, {**shared, **config}.keys())
             except TempreError as error:
                 raise TempreError(f"Study {study.name}, cell {spec.name!r}: {error}") from None
             compared = bool(spec.against) or spec.name in {other.against for other in study.cell}
             for seed in range(seeds or study.seeds):
-                yield Cell(
-                    study.name, spec.name, corpus, seed, config, shared, spec.crossval, compared
-                )
+                place = study.name, spec.name, corpus, seed
+                yield Cell(*place, config, shared, spec.crossval, compared, spec.up_to)
+
+
+def _check_kind(spec: CellSpec, keys: Set[str]) -> None:
+    if "reader" not in keys and spec.up_to:
+        raise TempreError("up_to is for a cell with a reader. Name one, or leave it out.")
+    if "reader" in keys and (spec.crossval is not None or keys & {"scorer", "detector", "loss"}):
+        raise TempreError("a reader needs no scorer, detector, loss or crossval. Leave those out.")

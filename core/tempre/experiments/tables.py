@@ -8,14 +8,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from tempre.arrays import Floats
 from tempre.data.corpus import SPLITS, Dataset
 from tempre.experiments.differences import paired_difference
 from tempre.experiments.execution import FIGURES
 from tempre.experiments.study import Cell, CellSpec, Study
+from tempre.scoring.reading_measures import MEASURES
 
 log = logging.getLogger(__name__)
 
-# By study, cell, corpus and seed: what `Evaluation.by_document` gives.
+# By study, cell, corpus and seed: for each test document, both counts of each measure in turn.
 Counts: TypeAlias = Mapping[tuple[str, str, str, int], list[list[int]] | None]
 
 TRAINING_COLUMNS = (
@@ -26,6 +28,8 @@ TRAINING_COLUMNS = (
     "local_violations",
     "global_violations",
 )
+# The measures that `Counts` has, for a cell with a scorer and for one with a reader.
+COUNTED = ("global_f1", "global_order"), tuple(MEASURES)
 CROSSVAL_COLUMNS = ("accuracy", "majority")
 AWARENESS_ROWS = {
     "awareness": "awareness, events, vague-as-none",
@@ -40,6 +44,12 @@ MEANINGS = {
     "global": "The final model's scores are decoded under the constraints.",
     "order": "Order is the share of gold BEFORE and AFTER pairs that are listed in that order.",
     "reading": "Here the list is the text itself.",
+    "of_found": "Only pairs of which both events have a row count.",
+    "event_recall": "The share of happenings that have a row.",
+    "event_precision": "The share of rows that are a happening, each counted once.",
+    "date_precision": "The share of shown dates that are right.",
+    "date_recall": "The share of stated dates that are shown rightly.",
+    "false_ranges": "The share of rows with a bound that miss the true day. Lower is better.",
     "both_ways": "Each test pair also counts reversed.",
     "violations": "The number of broken constraints.",
     "mcnemar_p": "For each seed, the p-value of the difference between local and global.",
@@ -71,6 +81,9 @@ class Seeds:
 
     def published(self, key: str) -> Any:
         return self.spec.published.get(self.data, {}).get(key)
+
+    def counted(self) -> Sequence[str]:
+        return COUNTED[bool(self.values("reader"))]
 
     def summary(self, column: str) -> str:
         """Mean ± sample standard deviation. P-values are listed, since their mean says nothing."""
@@ -140,7 +153,8 @@ def section(
     known = {column for seeds in results for row in seeds.rows for column in row}
     if known and (absent := [c for c in (*study.columns, *study.plot) if c not in known]):
         log.warning("Study %s: results.csv has no column %s.", study.name, ", ".join(absent))
-    columns = study.columns or [c for c in (*TRAINING_COLUMNS, *CROSSVAL_COLUMNS) if c in known]
+    usual = (*TRAINING_COLUMNS, *CROSSVAL_COLUMNS, *MEASURES)
+    columns = study.columns or [column for column in usual if column in known]
     found = [_overview(study, results, columns)]
     if any(spec.against for spec in study.cell):
         found.append(_differences(study, results, counts))
@@ -180,27 +194,32 @@ def _overview(study: Study, results: Sequence[Seeds], columns: Sequence[str]) ->
     return _without_empty_columns(title, header, rows)
 
 
+def paired_counts(
+    counts: Counts, study: str, data: str, cells: Sequence[str], seeds: Sequence[int]
+) -> Floats | None:
+    """(cells, seeds, documents, counts), for the seeds at which the cells can be paired.
+
+    Cells with other data options may have other documents, and a reader has other measures.
+    """
+    by_seed = ([counts.get((study, cell, data, seed)) or [] for cell in cells] for seed in seeds)
+    alike = [found for found in by_seed if all(found) and len({*map(np.shape, found)}) == 1]
+    return np.array(alike, dtype=float).swapaxes(0, 1) if alike else None
+
+
 def _differences(study: Study, results: Sequence[Seeds], counts: Counts) -> TextTable:
     rows = []
+    measures = list(dict.fromkeys(name for seeds in results for name in seeds.counted()))
     for seeds in results:
         names = seeds.spec.name, seeds.spec.against or ""
-        found = (
-            [counts.get((study.name, n, seeds.data, s)) for n in names]
-            for s in seeds.values("seed")
-        )
-        # Cells with other data options may have other documents, which cannot be paired.
-        if both := [own for own in found if all(own) and len({len(c or ()) for c in own}) == 1]:
-            first, second = np.array(both, dtype=float).swapaxes(0, 1)
-            figures = (
-                paired_difference(first[..., n : n + 2], second[..., n : n + 2]) for n in (0, 2)
-            )
-            shown = [
-                f"{mean:+.1f}"
-                + ("" if np.isnan(half) else f" [{mean - half:+.1f}, {mean + half:+.1f}]")
-                for mean, half in figures
-            ]
-            rows.append([seeds.data, *names, *map(str, first.shape[:2]), *shown])
-    header = ["data", "cell", "against", "seeds", "documents", "global F1", "global order"]
+        both = paired_counts(counts, study.name, seeds.data, names, seeds.values("seed"))
+        if both is not None:
+            shown = dict.fromkeys(measures, "")
+            for number, measure in enumerate(seeds.counted()):
+                mean, half = paired_difference(*both[..., 2 * number : 2 * number + 2])
+                interval = "" if np.isnan(half) else f" [{mean - half:+.1f}, {mean + half:+.1f}]"
+                shown[measure] = f"{mean:+.1f}{interval}"
+            rows.append([seeds.data, *names, *map(str, both.shape[1:3]), *shown.values()])
+    header = ["data", "cell", "against", "seeds", "documents", *map(heading, measures)]
     return TextTable(
         "Paired differences, with 95% intervals over seeds and documents", header, rows
     )

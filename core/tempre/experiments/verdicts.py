@@ -5,16 +5,19 @@ import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-import numpy as np
 from scipy import stats
 
 from tempre.experiments.differences import paired_difference
-from tempre.experiments.tables import Counts, Section, Seeds, heading
+from tempre.experiments.tables import Counts, Section, Seeds, heading, paired_counts
 
 
 def verdicts(section: Section, counts: Counts) -> Iterator[str]:
     """A sentence or two for each corpus. Only cells that were tested alike are compared."""
-    scores = [c for c in section.columns if c.endswith(("f1", "accuracy", "global_order"))]
+    scores = [
+        column
+        for column in section.columns
+        if column.endswith(("f1", "accuracy", "global_order")) or column == "order"
+    ]
     columns = sorted(scores, key=lambda column: column not in ("global_f1", "accuracy"))
     alike = defaultdict(list)
     for seeds in section.results:
@@ -49,13 +52,10 @@ def _noise(study: str, first: Seeds, second: Seeds, column: str, counts: Counts)
     shared = sorted(by_seed[0].keys() & by_seed[1].keys())
     if len(shared) < 2:
         return "It takes two seeds of each to tell whether that lead is beyond noise."
-    found = [
-        [counts.get((study, seeds.spec.name, seeds.data, seed)) or [] for seed in shared]
-        for seeds in (first, second)
-    ]
-    sizes = {len(documents) for cell in found for documents in cell}
-    if column == "global_f1" and len(sizes) == 1 and sizes.pop() > 1:
-        mean, half = paired_difference(*np.array(found, dtype=float)[..., :2])
+    both = paired_counts(counts, study, first.data, [first.spec.name, second.spec.name], shared)
+    if column in ("global_f1", "order") and both is not None and min(both.shape[1:3]) > 1:
+        place = 2 * first.counted().index(column)
+        mean, half = paired_difference(*both[..., place : place + 2])
         over = "seeds and documents"
     else:
         leads = [by_seed[0][seed] - by_seed[1][seed] for seed in shared]

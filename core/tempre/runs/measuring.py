@@ -9,6 +9,7 @@ from typing import Any
 from tempre.data.corpus import Dataset
 from tempre.errors import TempreError, all_or_counted
 from tempre.logs import quiet
+from tempre.output.prediction import Prediction
 from tempre.prediction import bulk, notices
 from tempre.prediction.blame import predict_each
 from tempre.prediction.by_rules import ByRules
@@ -86,20 +87,24 @@ def measured_readings(
         for document, outcome in zip(plain, predict_each(pipeline, plain), strict=True):
             if isinstance(outcome, TempreError):
                 raise TempreError(f"{dataset.name}, document {document.id}: {outcome}")
-            listed = [
-                ListedRow(event.id, event.start, event.end, *outcome.days.get(event.id, ()))
-                for event in outcome.timeline()
-            ]
-            counts = reading_counts(dataset.readings[document.id], document.date, listed)
+            counts = reading_counts(dataset.readings[document.id], document.date, rows_of(outcome))
             rows.append((dataset.genres.get(document.id), counts))
         return rows
 
-    inputs = (Input(document.id, _plain(document)) for document in documents)
+    inputs = (Input(document.id, plain_text(document)) for document in documents)
     with quiet(notices.log.name):
         return reading_measures(chain(*all_or_counted(counted, bulk.batches(inputs))))
 
 
-def _plain(document: Document) -> Document:
+def rows_of(prediction: Prediction) -> list[ListedRow]:
+    return [
+        ListedRow(event.id, event.start, event.end, *prediction.days.get(event.id, ()))
+        for event in prediction.timeline()
+    ]
+
+
+def plain_text(document: Document) -> Document:
+    """Its text and its date, and nothing that was labelled."""
     date = creation_time(document)
     times = [replace(date, start=0, end=0)] if date else []
     return Document(document.id, document.text, times=times)

@@ -240,10 +240,7 @@ class TrainingPlan:
     @cached_property
     def key(self) -> str:
         """Equal for plans whose result is the same."""
-        decoder = registry.record_of("decoder", self.inference.decoder).model_dump()
-        sets = [registry.record_of("constraints", s).model_dump() for s in self.inference.sets]
-        sets.sort(key=lambda record: record["name"])
-        parts = [self.stage_one_key, decoder, sets, self.options.stated()]
+        parts = [self.stage_one_key, *inference_records(self.inference), self.options.stated()]
         # The default is left out, so that work stored before there was a choice keeps its name.
         record = self._detector_record().get("detector")
         changed = self.detector and self.detector.options.model_dump(exclude_defaults=True)
@@ -286,6 +283,13 @@ class TrainingPlan:
             **self._detector_record(),
             **results,
         )
+
+
+def inference_records(inference: Inference) -> list[object]:
+    """The decoder's and the constraint sets', in whatever order those were named."""
+    sets = [registry.record_of("constraints", chosen).model_dump() for chosen in inference.sets]
+    sets.sort(key=lambda record: record["name"])
+    return [registry.record_of("decoder", inference.decoder).model_dump(), sets]
 
 
 def seen_with(inherited: Seen, documents: Sequence[Document], others: OtherCorpora) -> Seen:

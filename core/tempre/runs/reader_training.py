@@ -3,6 +3,7 @@
 import copy
 import logging
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -133,12 +134,13 @@ class ReaderPlan:
             device=self.device,
             training=self.options,
             cache=cache_folder(),
-            checkpoint=cache_folder() / "checkpoints" / f"{self._key()}.safetensors",
+            checkpoint=cache_folder() / "checkpoints" / f"{self.stage_one_key}.safetensors",
             start_from=Path(parent.path or "", parent.manifest.components[READER])
             if parent
             else None,
             also=also,
             readings={name: reading for name, reading in readings.items() if name in known},
+            tagger=self.tagger,
         )
 
     def _for_the_reader(self, documents: Sequence[Document], dataset: Dataset) -> list[Document]:
@@ -150,7 +152,8 @@ class ReaderPlan:
             ready.append(tagged(document.with_pairs(p for p in pairs if p.label), self.tagger))
         return ready
 
-    def _key(self) -> str:
+    @cached_property
+    def stage_one_key(self) -> str:
         """Equal for plans whose training is the same."""
         records = [record_of("reader", self.reader), record_of("tagger", self.tagger)]
         return plans.digest(
@@ -165,12 +168,31 @@ class ReaderPlan:
             ]
         )
 
-    def trained(self) -> Run:
-        reader, dataset = copy.copy(self.reader), self.dataset
+    @cached_property
+    def key(self) -> str:
+        """Equal for plans whose result is the same."""
+        return plans.digest([self.stage_one_key, *plans.inference_records(self.inference)])
+
+    def threads(self) -> AbstractContextManager[None]:
+        if not (self.options.threads and self.reader.needs_training):
+            return nullcontext()
+        from tempre.neural.devices import limited_threads
+
+        return limited_threads(self.options.threads)
+
+    def fitted(self) -> Reader:
+        reader = copy.copy(self.reader)
         reader.fit(self.context)
-        pipeline = ByReader(
+        return reader
+
+    def pipeline(self, reader: Reader) -> ByReader:
+        return ByReader(
             reader=reader, inference=self.inference, scheme=START_POINTS, tagger=self.tagger
         )
+
+    def trained(self) -> Run:
+        reader, dataset = self.fitted(), self.dataset
+        pipeline = self.pipeline(reader)
         splits = [split for split in ("dev", "test") if self._split(split)]
         results = all_or_counted(lambda split: self._measured(pipeline, split), splits)
         metrics = {split: stages for split, (stages, _) in zip(splits, results, strict=True)}

@@ -87,10 +87,10 @@ def train(
             constraints = READER_CONSTRAINTS if constraints is _CONSTRAINTS else constraints
             plan = ReaderPlan.of(reader, decoder, constraints, data, seed, device, settings or {})
         spare_inputs()  # Most are known by now, before the long work.
-        if isinstance(plan, ReaderPlan):
-            run = plan.trained()
-        else:
-            with plan.threads():
+        with plan.threads():
+            if isinstance(plan, ReaderPlan):
+                run = plan.trained()
+            else:
                 run = complete(plan, fit_stage_one(plan))
         spare_inputs()
     if out is not None:

@@ -70,7 +70,7 @@ def reading_counts(gold: Reading, date: str | None, rows: Sequence[ListedRow]) -
 
 
 def reading_measures(
-    counted: Iterable[tuple[str | None, Mapping[str, int]]],
+    counted: Iterable[tuple[str | None, Mapping[str, int]]], digits: int = 1
 ) -> dict[str, dict[str, float | None]]:
     """From each document's genre and `reading_counts`: for `all` and each genre, the measures as
     percentages, which are None where nothing was counted, and the `SIZES` behind them."""
@@ -81,7 +81,7 @@ def reading_measures(
 
     def figures(total: Counter[str]) -> dict[str, float | None]:
         shares = {
-            name: round(100 * total[part] / total[whole], 1) if total[whole] else None
+            name: round(100 * total[part] / total[whole], digits) if total[whole] else None
             for name, (part, whole) in MEASURES.items()
         }
         return {**shares, **{size: total[size] for size in SIZES}}

@@ -19,6 +19,7 @@ from tempre.errors import TempreError, all_or_counted
 from tempre.plugins.base import Plugin
 from tempre.plugins.registry import record_of
 from tempre.scoring.options import TrainOptions
+from tempre.scoring.tagger import TimeTagger
 from tempre.temporal.inference import Inference, score_width
 from tempre.temporal.schemes import Scheme
 from tempre.text.documents import KINDS, Document, unlabelled
@@ -38,6 +39,7 @@ class Context:
     `start_from` is the folder that the scorer of `train.start_from` was saved in.
     `also` has the documents of `train.also`, where a label may be a choice: `BEFORE|INCLUDES`.
     `readings` has the gold readings of those of the documents that have one, by id, for a reader.
+    `tagger` found their times, and serves a reader that makes more texts to learn from.
     """
 
     scheme: Scheme
@@ -51,6 +53,7 @@ class Context:
     start_from: Path | None = None
     also: Sequence[Document] = ()
     readings: Mapping[str, Reading] = field(default_factory=dict)
+    tagger: TimeTagger | None = None
 
     def progress(self, items: Iterable[Item], label: str) -> Iterable[Item]:
         """The items, behind a progress bar if standard error is a terminal."""

@@ -1,6 +1,6 @@
 """All that the reader learns from: readings, texts made of them, and other corpora's order."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from random import Random
 
@@ -16,16 +16,16 @@ WRAPPED_SHARE = 0.1
 
 def lessons_of(
     documents: Iterable[tempre.Document],
-    readings: Mapping[str, tempre.Reading],
+    context: tempre.Context,
     layouts: float = 0.0,
     swaps: float = 0.0,
 ) -> Iterator[Lesson]:
     """Chance is seeded by each text, so that every run finds the made texts in the cache."""
-    tagger = tempre.load_plugin("tagger", TAGGER)
+    tagger = context.tagger or tempre.load_plugin("tagger", TAGGER)
     for document in documents:
         if not document.text.strip():
             continue
-        if (reading := readings.get(document.id)) is None:
+        if (reading := context.readings.get(document.id)) is None:
             if (lesson := Lesson.of_pairs(_tagged(document, tagger))).reading.order:
                 yield lesson
             continue

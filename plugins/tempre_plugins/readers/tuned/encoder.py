@@ -76,10 +76,13 @@ class Encoder(nn.Module):
 
     def top(self, ids: Sequence[int], cache: Path | None = None) -> Tensor:
         """A window's (pieces, D) at the top, for as long as the adapters stay as they are."""
-        pretrained = not any(map(Tensor.any, self._changes()))
         lower = partial(self.lower, ids, cache)
-        kept_in = cache if pretrained else None
+        kept_in = cache if self.is_pretrained() else None
         return self._kept(ids, len(self.layers), kept_in, lambda: self(lower()))
+
+    def is_pretrained(self) -> bool:
+        """Whether the adapters still change nothing."""
+        return not any(module.up.any() for module in self.modules() if isinstance(module, Adapter))
 
     def unadapted(self, ids: Tensor) -> Tensor:
         """(1, pieces) to (pieces, D)."""
@@ -111,9 +114,6 @@ class Encoder(nn.Module):
         for layer, adapters in layers:
             states = self._layer(layer, adapters, states, hidden)
         return states[:length]
-
-    def _changes(self) -> list[Tensor]:
-        return [module.up for module in self.modules() if isinstance(module, Adapter)]
 
     def _layer(self, layer: Any, adapters: Any, states: Tensor, hidden: Tensor) -> Tensor:
         """Sums and norms stay in 32 bits. Plain attention learns twice as fast on a CPU."""

@@ -1,6 +1,8 @@
 """The encoder and the heads together, in torch."""
 
+import copy
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
@@ -21,6 +23,8 @@ from tempre_plugins.scorers.word_pieces import WordPieces
 
 class TorchModel:
     """`learnt` has all that training changes."""
+
+    cache: Path | None = None
 
     def __init__(
         self,
@@ -48,6 +52,12 @@ class TorchModel:
             model.load(learnt.weights)
         return model
 
+    def keeping(self, cache: Path) -> "TorchModel":
+        """The same, but with the vectors of what it reads kept, unless adapters change them."""
+        model = copy.copy(self)
+        model.cache = cache if self.encoder.is_pretrained() else None
+        return model
+
     def weights(self) -> bytes:
         return save({k: v.to("cpu", torch.half) for k, v in self.learnt.state_dict().items()})
 
@@ -71,9 +81,7 @@ class TorchModel:
     @torch.no_grad()
     def words(self, text: str, words: Words) -> WordScores[Floats]:
         pieces = WordPieces.of(self.pretrained, text)
-        ids = [torch.tensor([window.ids], device=self.device) for window in pieces.windows]
-        encoder = self.encoder
-        vectors = self.vectors(pieces, lambda number: encoder(encoder.unadapted(ids[number])))
+        vectors = self.vectors(pieces, lambda number: self._encoded(pieces.windows[number].ids))
         scores = self.heads.words(
             vectors, *self._tensors(words.pieces(pieces.ends), words.features)
         )
@@ -88,6 +96,11 @@ class TorchModel:
     def links(self, states: Floats, nodes: Nodes) -> LinkScores[Floats]:
         scores = self.heads.links(*self._tensors(states, *nodes.inputs().values()))
         return LinkScores(*(part.cpu().numpy() for part in scores))
+
+    def _encoded(self, ids: Sequence[int]) -> Tensor:
+        if self.cache:
+            return self.encoder.top(ids, self.cache)
+        return self.encoder.forward(self.encoder.unadapted(torch.tensor([ids], device=self.device)))
 
     def _tensors(self, *arrays: Floats | Ints) -> list[Tensor]:
         return [torch.as_tensor(array, device=self.device) for array in arrays]

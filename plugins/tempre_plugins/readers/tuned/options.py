@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 import tempre
 
@@ -35,6 +35,10 @@ class TunedOptions(tempre.Options):
     """The share of the texts that are learnt again as a list, table, log, chat or quoted mail."""
     swaps: Share = 0.15
     """The share of the texts that are learnt again with two dates swapped."""
+    loss: str | None = None
+    """A structured loss, such as margin, that is added for each text's order, under sym,trans."""
+    loss_weight: PositiveFloat = 1.0
+    """The weight of that loss."""
 
     event_threshold: Share = 0.35
     """An event is listed if it is at least this likely. Lower it to miss fewer."""

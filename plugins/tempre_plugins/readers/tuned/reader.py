@@ -16,6 +16,8 @@ class Tuned(tempre.Reader):
     Options = TunedOptions
     options: TunedOptions
     needs_training = True
+    _model: Model
+    _cache: Path | None = None
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -31,32 +33,34 @@ class Tuned(tempre.Reader):
         return usual | {"train.start_from": "timeline", "train.learning_rate": 0.0005}
 
     def read(self, documents: Sequence[tempre.Document]) -> Iterable[tempre.Reading]:
-        return map(self._composer.reading, documents)
+        model = self._in_memory.keeping(self._cache) if self._cache else self._model
+        composer = Composer(model, self.options, self._learnt.state.temperatures)
+        return map(composer.reading, documents)
+
+    def check(self) -> None:
+        if self.options.loss:
+            tempre.load_plugin("loss", self.options.loss).review(tempre.START_POINTS)
 
     def fit(self, context: tempre.Context) -> None:
+        from tempre_plugins.readers.tuned.model import TorchModel
         from tempre_plugins.readers.tuned.training import trained
 
-        learnt = trained(self.options, context)
-        self._take_up(learnt, self._in_torch(learnt, context.device))
+        self._learnt = trained(self.options, context)
+        self._model = self._in_memory = TorchModel.of(self.options, self._learnt, context.device)
+        # The cells of a study read the same texts. A user's are read by a copy with no cache.
+        self._cache = context.cache
 
     def save(self, folder: Path) -> None:
         self._learnt.save(folder)
 
     def load(self, folder: Path, context: tempre.Context) -> None:
         """`auto` is the CPU, since merely looking for a GPU would import torch."""
-        learnt = Learnt.load(folder)
+        self._learnt, self._cache = Learnt.load(folder), None
         if context.device in ("auto", "cpu"):
             from tempre_plugins.readers.tuned.compiled.model import OnnxModel
 
-            self._take_up(learnt, OnnxModel(self.options, learnt))
+            self._model = OnnxModel(self.options, self._learnt)
         else:
-            self._take_up(learnt, self._in_torch(learnt, context.device))
+            from tempre_plugins.readers.tuned.model import TorchModel
 
-    def _in_torch(self, learnt: Learnt, device: str) -> Model:
-        from tempre_plugins.readers.tuned.model import TorchModel
-
-        return TorchModel.of(self.options, learnt, device)
-
-    def _take_up(self, learnt: Learnt, model: Model) -> None:
-        self._learnt = learnt
-        self._composer = Composer(model, self.options, learnt.state.temperatures)
+            self._model = TorchModel.of(self.options, self._learnt, context.device)

@@ -18,7 +18,7 @@ from tempre_plugins.readers.tuned.checkpoints import Checkpoint
 from tempre_plugins.readers.tuned.curriculum import lessons_of
 from tempre_plugins.readers.tuned.learnt import Learnt, State
 from tempre_plugins.readers.tuned.lessons import Lesson
-from tempre_plugins.readers.tuned.losses import lesson_loss, scored, surprise
+from tempre_plugins.readers.tuned.losses import Scored, lesson_loss, scored, surprise
 from tempre_plugins.readers.tuned.model import TorchModel
 from tempre_plugins.readers.tuned.network import IMPOSSIBLE
 from tempre_plugins.readers.tuned.options import TunedOptions
@@ -31,13 +31,12 @@ WARM_UP_SHARE = 0.06
 ADAPTING_PACE = 0.25
 # Fewer rows of dev data say too little about how sure a head is.
 CALIBRATION_ROWS = 200
-Rows = dict[str, tuple[Tensor, Tensor]]
 
 
 def trained(options: TunedOptions, context: tempre.Context) -> Learnt:
     earlier = Learnt.load(context.start_from) if context.start_from else None
     documents = [*context.train, *context.also]
-    lessons = list(lessons_of(documents, context.readings, options.layouts, options.swaps))
+    lessons = list(lessons_of(documents, context, options.layouts, options.swaps))
     if not lessons or not (earlier or any("event" in lesson.heads for lesson in lessons)):
         raise tempre.TempreError(
             "The reader tuned learns from readings, and the training data has none. Give "
@@ -49,7 +48,7 @@ def trained(options: TunedOptions, context: tempre.Context) -> Learnt:
         model = TorchModel.of(options, earlier, context.device, training=True)
         trainer = Trainer(model, options, context)
         trainer.train(lessons, fresh=not earlier)
-        temperatures = trainer.temperatures(list(lessons_of(context.dev, context.readings)))
+        temperatures = trainer.temperatures(list(lessons_of(context.dev, context)))
     temperatures = (earlier.state.temperatures if earlier else {}) | temperatures
     return Learnt(
         State(revision=model.pretrained.revision, temperatures=temperatures), model.weights()
@@ -89,7 +88,7 @@ class Trainer:
         by_head = defaultdict(list)
         with torch.no_grad():
             for encoded in self._encoded(lessons, adapting=False):
-                for head, rows in self._scored(encoded, adapting=False).items():
+                for head, rows in self._scored(encoded, adapting=False).rows.items():
                     by_head[head].append(rows)
 
         return {
@@ -111,7 +110,7 @@ class Trainer:
         above: Callable[[Tensor], Tensor] = self.model.encoder if adapting else Tensor.float
         return self.model.vectors(encoded.pieces, lambda number: above(encoded.windows[number]))
 
-    def _scored(self, encoded: Encoded, adapting: bool) -> Rows:
+    def _scored(self, encoded: Encoded, adapting: bool) -> Scored:
         pieces = torch.as_tensor(encoded.lesson.words.pieces(encoded.pieces.ends))
         vectors = self._vectors(encoded, adapting)
         return scored(self.model.heads, vectors, pieces.to(vectors.device), encoded.lesson)
@@ -148,7 +147,7 @@ class Trainer:
             torch.manual_seed(seeds[step])
             optimiser.zero_grad()
             for text in batches[step]:
-                loss = lesson_loss(self._scored(text, bool(stage)), text.lesson)
+                loss = lesson_loss(self._scored(text, bool(stage)), text.lesson, self.options)
                 if loss.requires_grad:
                     (loss / training.batch_size).backward()
                 losses.append(loss.item())
