@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import tempre
 
@@ -11,7 +12,23 @@ ADDED = Path(__file__).with_name("added_readings.jsonl")
 SPLITS = ("train", "dev", "test")
 
 
-class Readings(tempre.Corpus):
+class ReadingsCorpus(tempre.Corpus):
+    """A corpus whose `load` hands its rows of readings to `_documents`."""
+
+    scheme = tempre.START_POINTS
+
+    def readings(self) -> Mapping[str, tempre.Reading]:
+        return {name: row.reading for name, row in self._rows.items()}
+
+    def genres(self) -> Mapping[str, str]:
+        return {name: row.genre for name, row in self._rows.items() if row.genre}
+
+    def _documents(self, splits: Mapping[str, Sequence[Any]]) -> dict[str, list[tempre.Document]]:
+        self._rows = {row.document.id: row for rows in splits.values() for row in rows}
+        return {split: [row.document for row in rows] for split, rows in splits.items()}
+
+
+class Readings(ReadingsCorpus):
     """Readings: 1,164 passages of eight genres, with what happened in each and when."""
 
     class Options(tempre.Options):
@@ -19,7 +36,6 @@ class Readings(tempre.Corpus):
         """Train also on the readings that come with tempre, of passages in unlabelled.jsonl."""
 
     options: Options
-    scheme = tempre.START_POINTS
     notice = "The passages of readings are model-labelled."
 
     def fetch(self, folder: Path | None) -> Path:
@@ -33,14 +49,7 @@ class Readings(tempre.Corpus):
         splits = {split: tempre.read_readings(folder / f"{split}.jsonl") for split in SPLITS}
         if self.options.added:
             splits["train"] += tempre.read_readings(ADDED, _texts(folder / "unlabelled.jsonl"))
-        self._rows = {row.document.id: row for rows in splits.values() for row in rows}
-        return {split: [row.document for row in rows] for split, rows in splits.items()}
-
-    def readings(self) -> Mapping[str, tempre.Reading]:
-        return {name: row.reading for name, row in self._rows.items()}
-
-    def genres(self) -> Mapping[str, str]:
-        return {name: row.genre for name, row in self._rows.items() if row.genre}
+        return self._documents(splits)
 
     def _folder(self) -> Path:
         given = os.environ.get("TEMPRE_DATA")
