@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from tempre.data.formats import readings
-from tempre.data.formats.corpus_header import scheme_and_notice
+from tempre.data.formats.corpus_header import check_format, scheme_and_notice
 from tempre.data.formats.json_lines import parse_document
 from tempre.data.formats.sources import Entry
 from tempre.errors import TempreError
@@ -40,6 +40,7 @@ def read_readings(
 
 def _parsed(row: Row, texts: Mapping[str, str], recount: bool) -> ReadingRow:
     try:
+        check_format(row.content)
         given = _with_text(row.content, texts)
         predicted = readings.is_prediction(given)
         if predicted:

@@ -2,17 +2,20 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 import pydantic
 
 import tempre
 
+FORMAT = 1
 STATE, WEIGHTS = "state.json", "weights.safetensors"
 
 
-class State(pydantic.BaseModel):
-    format: Literal[1] = 1
+class _Versioned(pydantic.BaseModel):
+    format: int = FORMAT
+
+
+class State(_Versioned):
     revision: str
     """The encoder's commit, or the hash of its folder."""
     temperatures: dict[str, pydantic.PositiveFloat] = {}
@@ -33,10 +36,15 @@ class Learnt:
     @classmethod
     def load(cls, folder: Path) -> "Learnt":
         try:
-            state = State.model_validate_json((folder / STATE).read_bytes())
-            return cls(state, (folder / WEIGHTS).read_bytes())
+            content = (folder / STATE).read_text(encoding="utf-8-sig", errors="replace")
+            if (version := _Versioned.model_validate_json(content).format) > FORMAT:
+                raise tempre.TempreError(
+                    f"{folder / STATE} has format {version}, and this tempre reads up to {FORMAT}. "
+                    "Upgrade tempre."
+                )
+            return cls(State.model_validate_json(content), (folder / WEIGHTS).read_bytes())
         except (OSError, pydantic.ValidationError) as error:
             raise tempre.TempreError(
-                f"The reader in {folder} is damaged, or of a newer tempre "
-                f"({str(error).splitlines()[0]}). Restore the run from a copy, or upgrade."
+                f"The reader in {folder} is damaged ({str(error).splitlines()[0]}). "
+                "Restore the run from a copy."
             ) from error

@@ -39,7 +39,13 @@ def kept_answer(folder: Path, request: Mapping[str, Any]) -> Answer | None:
     released = {name: value for name, value in request.items() if name != "structured"}
     for key in dict.fromkeys([key_of(request), key_of(released)]):
         with suppress(OSError, ValueError, KeyError, TypeError):
-            kept = json.loads((folder / f"{key}.json").read_text(encoding="utf-8"))
+            kept = json.loads((file := folder / f"{key}.json").read_text(encoding="utf-8"))
+            if kept["format"] > FORMAT:
+                # Asking again would pay twice, and replace the later release's answer.
+                raise tempre.JobFailed(
+                    f"{file} has format {kept['format']}, and this tempre reads up to {FORMAT}. "
+                    "Upgrade tempre."
+                )
             if without_reasoning(content := str(kept["content"])).strip():
                 return Answer(content, kept["fault"])
     return None
