@@ -2,7 +2,9 @@
 
 import inspect
 import json
+import runpy
 from importlib import metadata
+from pathlib import Path
 
 import click
 from pydantic_core import to_jsonable_python
@@ -13,6 +15,7 @@ from tempre_cli.main import main
 
 # The entry points of these groups name files, and have no options.
 SHIPPED_GROUPS = ("tempre.runs", "tempre.studies")
+handed_out = runpy.run_path(str(Path(__file__).parents[1] / "docs/make_api.py"))["handed_out"]
 
 
 def parameters(function):
@@ -31,6 +34,17 @@ def members(owner):
             member = getattr(owner, name, None)
             is_method = inspect.isfunction(member) or inspect.ismethod(member)
             yield name, parameters(member) if is_method else None
+            if inspect.isclass(member) and name != "Options":
+                yield from ((f"{name}.{inner}", takes) for inner, takes in members(member))
+
+
+def only_handed_out(public):
+    """The classes that api.md lists as results and fields. No program builds one."""
+    reached = [thing for thing in public if inspect.isclass(thing) or inspect.isfunction(thing)]
+    exported = len(reached)
+    for thing in reached:
+        reached += [found for found in dict.fromkeys(handed_out(thing)) if found not in reached]
+    return reached[exported:]
 
 
 def flags(command, path):
@@ -56,15 +70,20 @@ def defaults(point):
 
 
 def surface():
-    names, abstract = {}, {}
+    names, abstract, public = {}, {}, []
     for module in (tempre, tempre.testing):
         for name in sorted(module.__all__):
             thing, title = getattr(module, name), f"{module.__name__}.{name}"
+            public.append(thing)
             names[title] = parameters(thing) if inspect.isfunction(thing) else None
             if inspect.isclass(thing):
                 names |= {f"{title}.{member}": takes for member, takes in members(thing)}
                 abstract[title] = sorted(getattr(thing, "__abstractmethods__", ()))
+    for owner in only_handed_out(public):
+        shown = ((member, takes) for member, takes in members(owner) if member != "__init__")
+        names |= {f"{owner.__name__}.{member}": takes for member, takes in shown}
     points = metadata.distribution("tempre").entry_points
+    names |= {f"spacy {point.name}": None for point in points.select(group="spacy_factories")}
     options = {
         f"{point.group} {point.name}": defaults(point)
         for point in points

@@ -10,10 +10,10 @@ import pytest
 
 import tempre
 from released_surface import surface
+from stored_files import STORED, assert_gives_its_figures, within
 from support import read_rows, serving
 from tempre.runs import plan as jobs
 
-STORED = Path(__file__).parent / "stored"
 SECOND = STORED / "18df5aa"
 RUNS = ["bert-bilstm", "glove-bilstm", "naive-bayes", "svm", "svm-radial", "transformer"]
 DIGESTS = {
@@ -39,16 +39,6 @@ def stored_run(name, folder=STORED / "runs-1"):
     )
 
 
-def assert_gives_its_figures(run):
-    tested = tempre.load_data("sample").splits["test"][:2]
-    measured = run.evaluate(tempre.Dataset("two stories", tempre.INTERVALS, {"test": tested}))
-    for stage, stored in run.metrics["test"].items():
-        for key in ("f1", "pairs", "confusion", "causal", "awareness", "violations"):
-            assert measured[stage][key] == stored[key]
-    errors = run.metrics["test"]["global"]["calibration_error"]
-    assert measured["global"]["calibration_error"] == pytest.approx(errors, abs=0.01)
-
-
 @pytest.mark.parametrize("name", RUNS)
 def test_a_run_of_each_scorer_gives_its_stored_figures_and_can_be_saved_again(name, tmp_path):
     run = stored_run(name)
@@ -66,15 +56,6 @@ def test_a_run_on_a_named_corpus_opens_and_predicts_the_same():
     assert measured["confusion"] == stored["confusion"]
     assert measured["calibration_error"] == pytest.approx(stored["calibration_error"], abs=0.01)
     assert run("The bridge closed after a barge struck it, officials said.").relations
-
-
-def within(stored, found):
-    """Whether `found` holds all that `stored` does. It may have more keys."""
-    if isinstance(stored, dict):
-        return all(key in found and within(value, found[key]) for key, value in stored.items())
-    if isinstance(stored, list):
-        return len(stored) == len(found) and all(map(within, stored, found))
-    return found == (pytest.approx(stored, abs=2e-4) if isinstance(stored, float) else stored)
 
 
 def test_prediction_json_is_a_corpus_and_input_and_is_still_written(cli):
