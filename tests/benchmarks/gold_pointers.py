@@ -1,9 +1,9 @@
-"""Date measures of the calendar and the tagger, given the gold pointers and order of `readings`.
+"""Date measures of the calendar and the tagger, given gold pointers, statuses and order.
 
     python tests/benchmarks/gold_pointers.py [train|dev|test] [--with-values]
 
-It reads the corpus and its scorer, reading.py, from TEMPRE_DATA. Gold values and offsets are
-withheld, unless --with-values is given.
+It reads the corpus `readings` and its scorer, reading.py, from TEMPRE_DATA. Gold values and
+offsets are withheld, unless --with-values is given.
 """
 
 import argparse
@@ -23,7 +23,12 @@ def reading_of(row, with_values):
         return {candidate: 1.0} if candidate else {}
 
     events = [
-        Reading.Event(e["id"], e["start"], e["end"], when=sure(e["when"]), retells=e["retells"])
+        Reading.Event(
+            *(e[key] for key in ("id", "start", "end")),
+            when=sure(e["when"]),
+            status=e.get("status") or "happened",
+            retells=e["retells"],
+        )
         for e in row["events"]
     ]
     given = ("offset", "value") if with_values else ()

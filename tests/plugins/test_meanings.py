@@ -125,6 +125,62 @@ came with [seven days] of fever         | 2020-04-21       | 2020-04-14         
 [at the time]                           | 2024-FA          | 2024-FA
 [currently]                             | 2016-05-27T16:48 | 2016-05-27
 
+my letter of [the 4th inst.]            | 1850-03-11       | 1850-03-04
+my letter of [the 28th ult.]            | 1850-01-11       | 1849-12-28            | -P1M
+due on [the 2d prox.]                   | 1850-03-11       | 1850-04-02            | +P1M
+[Tuesday last]                          | 2024-05-16       | 2024-05-14
+[Michaelmas last]                       | 1850-03-11       | 1849-09-29
+[Whit Monday 1820]                      |                  | 1820-05-22
+[Septr 3d, 1790]                        |                  | 1790-09-03
+[the 22d of June 1790]                  |                  | 1790-06-22
+[12 Feb. 1720/1]                        |                  | 1721-02-12
+[the 9th of 3rd month 1760]             |                  | 1760-03-09
+[12.ix.1921]                            |                  | 1921-09-12
+[the XIV century]                       |                  | 13
+[the 1990 s]                            |                  | 199
+[the '00s]                              |                  | 200
+[June 3rd 98]                           |                  | 1998-06-03
+I left school in [sixty-two]            | 1990-01-01       | 1962
+[4\u201314 May 1918]                         |                  | 1918-05-04/1918-05-14
+[the night of 14/15 June]               | 1943             | 1943-06-14/1943-06-15
+[the winter and spring of 2003]         |                  | 2002-WI/2003-SP
+Logged [08/23/25 2010]                  |                  | 2025-08-23T20:10
+In 2019: audit, [23 May 146] Minutes    | 2019             | 2019-05-23
+[a week on Tuesday]                     | 2024-05-16       | 2024-05-28
+[a week last Tuesday]                   | 2024-05-16       | 2024-05-07
+[a fortnight today]                     | 2024-05-16       | 2024-05-30
+He died on [Tuesday week]               | 2024-05-16       | 2024-05-07
+It is adjourned to [this day fortnight] | 2024-05-16       | 2024-05-30
+[Tuesday week]                          | 2024-05-16       |
+[the following Tuesday]                 | 2024-03-05       | 2024-03-12
+[the following winter]                  | 2020             | 2020-WI
+[Monday 3rd]                            | 2024-05-16       | 2024-06-03
+[the 2nd]                               | 2020-03-28       | 2020-04-02
+[Monday]                                | 2009-07-11/2009-07-14 | 2009-07-13
+[Saturday]                              | 1791             |
+We met on [Wednesday]. Feb 25th. Rain   | 2024-05-16       | 2024-05-15
+She had left in [the spring]            | 1851-11-06       | 1851-SP
+at [New Year]                           | 2024-05-16       | 2023-12-31/2024-01-01
+[midnight]                              | 2020-05-01T21:00 | 2020-05-02T00:00
+[a quarter-past seven in the evening]   | 2020-05-01       | 2020-05-01T19:15
+[one morning]                           | 2020-05-01       | 2020-05-01TMO
+[the night after] the fight             | 2020-05-01       | 2020-05-01/2020-05-02
+[exactly a year later]                  | 2018-03-31       | 2019-03-31            | +P1Y
+[almost exactly a year later]           | 2018-03-31       | 2019                  | +P1Y
+during [the next month]                 | 2020-05-10       | 2020-05-10/2020-06-10 | +P1M
+[later in the century]                  | 1907             | 19
+[at the material time]                  | 2003-06-10       | 2003
+[ditto]                                 | 2003-06-10       | 2003-06-10
+[on admission]                          | 2020-05-01T10:00 | 2020-05-01
+[this a.m.]                             | 2020-05-01       | 2020-05-01TMO         | +P0D
+[3 wks PTA]                             | 2020-05-22       | 2020-05-01            | -P3W
+cough x [3/7]                           | 2020-05-04       | 2020-05-01            | -P3D
+review [2/52]                           | 2020-05-01       | 2020-05-15            | +P2W
+[2/52]                                  | 2020-05-01       |
+[2/10]                                  | 2019-02-11       | 2019-02-10
+[2/10]                                  | 2019-06-11       |
+[Mon 3/6]                               | 2024-05-16       | 2024-06-03
+
 [14 March] 2020                         |                  | 2020-03-14
 on 3 [May 2021]                         |                  | 2021-05-03
 [three days] later                      | 2020-05-01       | 2020-05-04            | +P3D
@@ -212,6 +268,39 @@ def test_figures_that_read_two_ways_go_by_other_signs_and_say_so(caplog):
     assert meanings("On [03/08/2021] at [1630 CDT].")[0].value(None) == "2021-03-08"
     for reason in ("has no day", "near the document's other dates", "time zone is American"):
         assert reason in caplog.text
+
+
+def test_bare_figures_in_another_span_show_the_order():
+    assert meanings("Seen [4/10], again [17/10].")[0].value("2019") == "2019-10-04"
+    assert meanings("Seen [4/10], again [10/17].")[0].value("2019") == "2019-04-10"
+
+
+@pytest.mark.parametrize(
+    ("marked", "value"),
+    [
+        ("Wounded [25.9.15]. Medals issued 1921.", "1915-09-25"),
+        ("Wounded [25.9.15].", "2015-09-25"),
+        ("Born in 1921. Seen [25.9.15].", "2015-09-25"),
+        ("Fog on [14.2.44].", "1944-02-14"),
+        ("It will expire on [14.2.44].", "2044-02-14"),
+        ("In 1887 we moved. He came in [June '89].", "1889-06"),
+        ("He came in [June '89].", None),
+    ],
+)
+def test_an_undated_text_shows_its_own_century(marked, value):
+    assert meanings(marked, None)[0].value(None) == value
+
+
+def test_tagging_knows_old_forms_and_the_century_too():
+    def values(text, written=None):
+        times = tempre.find_times(text, written).times
+        return [time.attributes["value"] for time in times if time.end]
+
+    assert values("Yours of the 28th ult. came on the 3d inst.", "1850-01-11") == [
+        "1849-12-28",
+        "1850-01-03",
+    ]
+    assert values("Wounded 25/9/15, and sent home in 1921.") == ["1915-09-25", "1921"]
 
 
 def test_a_users_words_and_rules_have_meanings(tmp_path):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from math import inf
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from tempre.temporal.calendar.arithmetic import Offset, Span, offset_of, shifted, span_of
 from tempre.temporal.calendar.pinning import Claim
@@ -20,6 +20,8 @@ from tempre.text.readings import DAY_OF_WRITING, Reading, When
 # A wider value may gather the votes for those within it, if it has this share of the best's own.
 LEAST_SHARE = 0.3
 _ROUNDING = 1e-9
+
+Mention: TypeAlias = Reading.Event | Reading.Time
 
 
 class Meaning(Protocol):
@@ -31,6 +33,16 @@ class Meaning(Protocol):
     def offset(self) -> str | None: ...
     @property
     def side(self) -> int: ...
+
+
+@runtime_checkable
+class Adaptable(Protocol):
+    """A meaning that depends on how a reading uses its time."""
+
+    def as_read(self, events: Sequence[Reading.Event], origin: Sequence[Mention], /) -> Meaning:
+        """`events` start in the time. `origin` has the mention that it is counted from, and then
+        that one's other tellings. For the day of writing it is empty.
+        """
 
 
 class Sense(NamedTuple):
@@ -105,8 +117,10 @@ class Nodes:
         date: str | None,
         date_at: Callable[[int], str | None] | None,
     ) -> "Nodes":
+        firsts = reading.first_tellings()
+        meanings = {**meanings, **_as_read(reading, firsts, meanings)}
         senses = {time.id: Sense.of(time, meanings.get(time.id)) for time in reading.times}
-        nodes = cls(reading.first_tellings(), senses, {DAY_OF_WRITING: date})
+        nodes = cls(firsts, senses, {DAY_OF_WRITING: date})
 
         def node(name: str, place: int) -> str:
             if name == DAY_OF_WRITING and date_at and (day := date_at(place)) != date:
@@ -253,6 +267,28 @@ class Values:
         if refused or chances[kind] < self.threshold:
             return None
         return chosen._replace(chance=chances[kind])
+
+
+def _as_read(
+    reading: Reading, firsts: Mapping[str, str], meanings: Mapping[str, Meaning]
+) -> dict[str, Meaning]:
+    """The meanings that adapt, each to the likeliest pointers to and from its time."""
+    mentions: dict[str, Mention] = {time.id: time for time in reading.times}
+    tellings: dict[str, list[Reading.Event]] = defaultdict(list)
+    starting: dict[str | None, list[Reading.Event]] = defaultdict(list)
+    for event in reading.events:
+        mentions[event.id] = event
+        tellings[firsts[event.id]].append(event)
+        if event.when:
+            starting[When.of(max(event.when, key=event.when.__getitem__)).start].append(event)
+    adapted: dict[str, Meaning] = {}
+    for time in reading.times:
+        if time.origin and isinstance(meaning := meanings.get(time.id), Adaptable):
+            name = max(time.origin, key=time.origin.__getitem__)
+            others = (event for event in tellings.get(firsts.get(name, ""), ()) if event.id != name)
+            origin = [mentions[name], *others] if name in mentions else []
+            adapted[time.id] = meaning.as_read(starting[time.id], origin)
+    return adapted
 
 
 def _kind(candidate: Candidate) -> tuple[str, str]:

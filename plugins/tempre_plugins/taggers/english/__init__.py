@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import tempre
+from tempre_plugins.taggers.english.adapting import Words
 from tempre_plugins.taggers.english.cleaning import Cleaned
 from tempre_plugins.taggers.english.matching import found_in
 from tempre_plugins.taggers.english.resolving import Resolver
@@ -40,4 +41,4 @@ class EnglishRules(tempre.TimeTagger):
         rules, cleaned = rulebook(self.options.rules), Cleaned(document)
         spans = [(cleaned.place_of(start), cleaned.place_of(end)) for start, end in spans]
         reader = SpanReader(cleaned.document, spans, rules, self.options.day_first)
-        return [reader.meaning(start, end) for start, end in spans]
+        return [Words(reader, cleaned, start, end).meaning() for start, end in spans]

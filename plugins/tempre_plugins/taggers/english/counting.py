@@ -92,7 +92,7 @@ def _bounds(slots: Slots) -> tuple[relativedelta, relativedelta, str]:
         # One is 24 until the day before one is 25.
         longest = most + length(slots.get("years_of_age", 1), unit) - _DAY
         return least, most if grain == "minute" else longest, "day"
-    if "exact" in slots:
+    if "exact" in slots or ("to_the_day" in slots and not rounding and grain != "minute"):
         return least, most, "day"
     if throughout:
         most -= _DAY * ("from_one" in slots and grain != "minute")

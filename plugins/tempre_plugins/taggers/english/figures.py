@@ -62,6 +62,8 @@ class Figures:
     def likelier(self, expression: Expression) -> tuple[bool, str] | None:
         """Whether the day comes first, by the document's other days or its time zones, and why."""
         slots, near = expression.slots, []
+        if (by_weekday := self._by_weekday(slots)) is not None:
+            return by_weekday, "which has that weekday"
         # A mail's header has its date in words, whatever the habits of those whom it quotes.
         if self.in_words is not None and "hour" not in slots:
             return None
@@ -73,6 +75,15 @@ class Figures:
         if near[0] != near[1]:
             return near[1], "which is near the document's other dates"
         return (False, "as the time zone is American") if self._american else None
+
+    def _by_weekday(self, slots: dict[str, Any]) -> bool | None:
+        year = slots.get("year", (self.document.date or "")[:4])
+        if "weekday" not in slots or not str(year).isdigit():
+            return None
+        year = int(year) + 2000 * (int(year) < 100)
+        days = (_ordinal(year, *pair) for pair in (_two(slots), _two(slots)[::-1]))
+        fits = [day is not None and day % 7 == slots["weekday"] % 7 for day in days]
+        return fits[1] if fits[0] != fits[1] else None
 
     @cached_property
     def _days(self) -> set[int | None]:

@@ -16,10 +16,12 @@ _RANGE = re.compile(
     r"\s?(?:--|[-\u2013\u2014/])\s?|\s(?:to|and|or|until|till|through)\s(?:the\s)?", re.I
 )
 _KEPT_AS_WORDS = ("offset", "era", "meridiem", "mark", "other_one", "end_year", "from_end")
+_AND_A_HALF = re.compile(r"and\Wa\Whalf\Z", re.IGNORECASE)
 _WORD_START = re.compile(r"\b\w")
 _SCALES = {"hundred": 100, "thousand": 1000, "dozen": 12}
 _ALIASES = {"direction": "onward", "spoken_year": "year", "short_year": "year"}
 _ALIASES |= {"month_after": "month", "zone_hours": "offset", "numeric_zone": "offset"}
+_ALIASES |= {"roman_month": "month", "roman_century": "century"}
 _ALIASES |= {"most_after": "most", "day_after": "day", "figures": "count"}
 # What a slot settles. Two expressions are joined only if they settle different things.
 _LEVELS = {
@@ -138,6 +140,9 @@ def slots_of(found: re.Match[str], rule: Rule, rules: Rulebook) -> dict[str, Any
             value = vocabulary[words]
         elif _ALIASES.get(slot, slot) in _KEPT_AS_WORDS:
             value = words
+        elif slot.startswith("roman"):
+            value = 10 * words.count("x") + 5 * words.count("v") + words.count("i")
+            value -= 2 * words.endswith(("iv", "ix"))
         elif slot == "spoken_year" and "thousand" not in words:
             century, rest = (_number(half, rules) or 0 for half in words.split(" ", 1))
             value = 100 * century + rest
@@ -149,7 +154,7 @@ def slots_of(found: re.Match[str], rule: Rule, rules: Rulebook) -> dict[str, Any
             if slot == "year" and words[:2] == "00" != words
             else _ALIASES.get(slot, slot)
         ] = value
-    if slots.get("count") and found[0].lower().endswith("and a half"):
+    if slots.get("count") and _AND_A_HALF.search(found[0]):
         slots["count"] += 0.5
     return slots
 

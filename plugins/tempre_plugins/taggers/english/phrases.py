@@ -13,6 +13,7 @@ from tempre_plugins.taggers.english.matching import (
     share,
     slots_of,
 )
+from tempre_plugins.taggers.english.moments import SEASONS
 from tempre_plugins.taggers.english.placing import OF_YEAR
 from tempre_plugins.taggers.english.rulebook import Rulebook
 
@@ -116,7 +117,8 @@ def _ends(pieces: Sequence[Expression]) -> list[Expression]:
         if "number" in slots and not joins and {"day", "month", "year"} <= held.keys():
             break
         places = slots.keys() & {*CALENDAR, "number"}
-        alike = places & held.keys() or ("number" in places and "day" in held)
+        days = places & {"number", "day"} and held.keys() & {"number", "day"}
+        alike = places & held.keys() or (days and (joins or "day" in held))
         opens = joins and (
             _may_end_range(held, slots) or slots.keys() & {"share", "step", "onward"}
         )
@@ -131,6 +133,10 @@ def _ends(pieces: Sequence[Expression]) -> list[Expression]:
         _settle_number(end.slots, ends)
     for first, second in [*reversed([*pairwise(ends)]), *pairwise(ends)]:
         share(first, second)
+        if {"season", "year"} <= second.slots.keys() and "season" in first.slots:
+            # "The winter and spring of 2003" start in 2002.
+            earlier = SEASONS[first.slots["season"]] > SEASONS[second.slots["season"]]
+            first.slots.setdefault("year", second.slots["year"] - earlier)
     return _winter(ends)
 
 
@@ -156,6 +162,9 @@ def _names_an_event(held: dict[str, Any], rest: Sequence[Expression]) -> bool:
 
 
 def _settle_number(slots: dict[str, Any], ends: Sequence[Expression]) -> None:
+    if "new_style" in slots:
+        # Until 1752 an English year began on 25 March, and the second of 1750/1 is ours.
+        slots["year"] += 1
     if "end_year" in slots:
         year = ending_year(slots["year"], slots.pop("end_year"))
         slots |= {"year": year} if year else {"no_date": True}

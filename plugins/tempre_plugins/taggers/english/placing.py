@@ -1,6 +1,7 @@
 """Where an expression's slots put it, given the moment that it is counted from.
 
-A `way` is where to look from there: a tense, `story`, or nothing.
+A `way` is where to look from there: a tense, `story`, `entry` from the head of one, `once due` for
+what "was expected", or nothing.
 """
 
 from collections.abc import Mapping
@@ -19,13 +20,18 @@ Slots: TypeAlias = Mapping[str, Any]
 OF_YEAR = ("month", "quarter", "half", "season", "week", "holiday")
 # Days from the reference, around which a date without a year is sought.
 LEANING = {"past": -182.4, "future": 170, "due": 120, "present": 20, "": -45, "story": 30}
+# A date that only looks like the head of an entry may as well open a story.
+LEANING |= {"entry": -100, "once due": -45}
 # Whatever the tense, a day that is just past is hardly next year's, nor one just ahead last year's.
 DAY_LEANING = LEANING | {"future": 150, "past": -168}
 # The earliest day, from the reference, on which a weekday is sought.
 _FIRST_WEEKDAY = {"future": 0, "due": 0, "present": -1, "story": -2, "recent story": -2}
+_FIRST_WEEKDAY |= {"once due": -3}
+# How far after its reference "the 14th" may lie, before it is that of the month before.
+_MOST_DAYS_AHEAD = {"past": 0, "entry": 7}
 # How many years ahead a year of two digits may lie, and how late where no year is known.
 _YEARS_AHEAD = {"life": 0, "future": 50, "due": 50}
-_LATEST_YEAR = {"life": 2029}
+_LATEST_YEAR = {"life": 2029, "future": 2049, "due": 2049}
 
 
 def stated_years(slots: Slots, this_year: int | None, way: str) -> Moment | None:
@@ -34,7 +40,8 @@ def stated_years(slots: Slots, this_year: int | None, way: str) -> Moment | None
     if "decade" in slots:
         year = slots["decade"]
         if year < 100 and "era" not in slots:
-            latest = min((this_year or 1999) + 10, 1999)
+            # The 20s are still the 1920s, but the 00s are not the 1900s.
+            latest = min((this_year or 2000) + 10, 2009 if (this_year or 2000) >= 2000 else 1999)
             year = latest - (latest - year) % 100
         return Moment.of_year(year + 5 * bc, "decade", bc)
     if "century" in slots:
@@ -42,7 +49,7 @@ def stated_years(slots: Slots, this_year: int | None, way: str) -> Moment | None
     if (year := slots.get("early_year", slots.get("year"))) is None:
         return None
     if year < 100 and not slots.keys() & {"early_year", "era"}:
-        latest = _LATEST_YEAR.get(way, 2049)
+        latest = _LATEST_YEAR.get(way, 2035)
         latest = this_year + _YEARS_AHEAD.get(way, 10) if this_year else latest
         year = latest - (latest - year) % 100
     return Moment.of_year(year, bc=bc)
@@ -80,8 +87,8 @@ def every_year(slots: Slots, first: Moment, last: Moment) -> list[Moment]:
     return [in_year(replace(first, when=datetime(year, 7, 1)), probe) for year in years]
 
 
-def nearest_year(slots: Slots, reference: Moment, way: str) -> Moment:
-    """The year in which to place a date that has none."""
+def nearest_year(slots: Slots, reference: Moment, way: str, latest: Moment | None = None) -> Moment:
+    """The year in which to place a date that has none. It is not after `latest`, if it can be."""
     options = every_year(slots, reference, reference)
     here = replace(reference, grain=options[0].grain).value()
     if slots.get("step") or slots.get("onward"):
@@ -90,13 +97,16 @@ def nearest_year(slots: Slots, reference: Moment, way: str) -> Moment:
         options = same
     if "weekday" in slots and "day" in slots:
         options = [o for o in options if o.when.isoweekday() == slots["weekday"]] or options
+    if latest:
+        options = [option for option in options if option.edges()[0] <= latest.when] or options
     days = (DAY_LEANING if "day" in slots else LEANING)[way]
     return min(options, key=lambda option: abs(option.when - reference.when - timedelta(days)))
 
 
 def on_day_of_month(reference: Moment, day: int, way: str) -> Moment:
     ahead = day - reference.when.day
-    months = (way in ("future", "due") and ahead < 0) - (way == "past" and ahead > 0)
+    back = ahead > _MOST_DAYS_AHEAD.get(way, 31)
+    months = (way in ("future", "due") and ahead < 0) - back
     when = reference.stepped(months, "month").when.replace(day=day)
     return replace(reference, when=when, grain="day")
 

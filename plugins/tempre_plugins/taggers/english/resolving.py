@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 
 import tempre
 from tempre_plugins.taggers.english import placing
+from tempre_plugins.taggers.english.centuries import Centuries
 from tempre_plugins.taggers.english.figures import Figures
 from tempre_plugins.taggers.english.matching import Expression
 from tempre_plugins.taggers.english.moments import SOME_DAY, YEARLESS, Moment
@@ -40,7 +41,10 @@ class Resolver:
 
     def resolved(self, found: Sequence[Expression]) -> Iterator[tuple[int, int, str, str | None]]:
         figures = Figures(self.document, found, self.day_first)
+        centuries = Centuries(self.document.text, found)
         for expression in found:
+            if not self.document.date_at(expression.start):
+                centuries.settle(expression.slots)
             if "first" in expression.slots:
                 figures.settle(expression)
         if not self.today:
