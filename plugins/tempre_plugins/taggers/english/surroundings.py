@@ -16,6 +16,7 @@ _LEADS_IN = re.compile(
 )
 # "Admitted: 4 May" tells of that day, and "Sent: 4 May" was written on it.
 _LABELLED = re.compile(r"(?:\b(?!(?:dated?|sent|written|time)\b)[a-z]+:\s?|\()\Z", re.IGNORECASE)
+_NO_TITLE = re.compile(r"\b(?:I|[Ww]e|[Hh]e|[Ss]he|[Tt]hey|[Yy]ou|was|were|had)\s[a-z]")
 _RUNS_ON = re.compile(r"[ ,]*[a-z]")
 _ATTRIBUTION = re.compile(rf"[^{BREAK}]{{0,120}}?\b(?:wrote|writes|schrieb|écrit)\s?:")
 _SET_OFF = re.compile(r"(?:[,(\u2013\u2014]|\s-+)\s?(?:(?!and|but|then|or|so)[a-z]+\s){0,3}\Z")
@@ -38,7 +39,7 @@ def heads_an_entry(text: str, start: int, end: int) -> bool:
     if _LABELLED.search(lead):
         return False
     if (title := _LINE_END.search(text, 0, TITLE)) and end <= title.start():
-        if text[title.start() - 1] == "." and _LEADS_IN.search(lead):
+        if _NO_TITLE.search(text, 0, title.start()):
             return False
         # A line that was only wrapped runs on.
         return title[0] == BREAK or not _RUNS_ON.match(text, title.end())
