@@ -168,6 +168,18 @@ def test_a_corpus_of_pairs_teaches_the_order_that_follows_from_them():
     assert lesson.heads == {"follows"}
 
 
+def test_only_the_main_corpus_teaches_which_pairs_are_vague():
+    events = [tempre.Mention(name, 2 * n, 2 * n + 1) for n, name in enumerate("abc")]
+    pairs = [tempre.Pair("a", "b", "BEFORE"), tempre.Pair("b", "c", "VAGUE")]
+    main, other = (tempre.Document(name, "a b c", events, pairs) for name in ("main", "other"))
+    context = tempre.Context(scheme=tempre.START_POINTS, train=[main], also=[other])
+    first, second = lessons_of([main, other], context)
+    assert (first.heads, second.heads) == ({"follows", "told"}, {"follows"})
+    _, of_b, of_c = first.answers(first.nodes(first.events)).told.tolist()
+    no, yes, unknown = [True, False], [False, True], [False, False]
+    assert (of_b[0], of_c) == (yes, [no, unknown])
+
+
 def test_made_layouts_keep_each_event_on_the_line_of_its_time(labelled):
     document, reading = labelled
     source = {event.id: TEXT[event.start : event.end] for event in reading.events}

@@ -22,11 +22,13 @@ def lessons_of(
 ) -> Iterator[Lesson]:
     """Chance is seeded by each text, so that every run finds the made texts in the cache."""
     tagger = context.tagger or tempre.load_plugin("tagger", TAGGER)
+    of_other_corpora = {document.id for document in context.also}
     for document in documents:
         if not document.text.strip():
             continue
         if (reading := context.readings.get(document.id)) is None:
-            if (lesson := Lesson.of_pairs(_tagged(document, tagger))).reading.order:
+            lesson = Lesson.of_pairs(_tagged(document, tagger), document.id not in of_other_corpora)
+            if lesson.reading.order:
                 yield lesson
             continue
         random = Random(document.text)

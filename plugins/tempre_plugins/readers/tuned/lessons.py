@@ -24,15 +24,20 @@ class Lesson:
     """Answers mark the right columns of a row of scores. A row with none teaches nothing.
 
     `heads` are those that it teaches. Events marked by other guidelines teach their order alone.
+    `unordered` has the pairs whose order the text does not tell, if not all that the reading lacks.
     """
 
     document: tempre.Document
     reading: tempre.Reading
     heads: frozenset[str] = HEADS
+    unordered: frozenset[frozenset[str]] | None = None
 
     @classmethod
-    def of_pairs(cls, document: tempre.Document) -> "Lesson":
-        """From a corpus's start-point pairs between events, with all that follows from them."""
+    def of_pairs(cls, document: tempre.Document, with_vague: bool = False) -> "Lesson":
+        """From a corpus's start-point pairs between events, with all that follows from them.
+
+        Corpora differ on when a text tells no order, so only `with_vague` is that learnt too.
+        """
         numbers = {event.id: number for number, event in enumerate(document.events)}
         before = np.zeros((len(numbers),) * 2, dtype=bool)
         for pair in document.pairs_of():
@@ -43,13 +48,19 @@ class Lesson:
             before |= before[:, middle, None] & before[middle]
         names = list(numbers)
         order = {(names[a], names[b]): 1.0 for a, b in np.argwhere(before & ~before.T).tolist()}
-        ordered = {name for pair in order for name in pair}
+        unordered = frozenset(
+            frozenset((pair.source, pair.target))
+            for pair in document.pairs_of()
+            if with_vague and pair.label in ("VAGUE", "SIMULTANEOUS")
+        )
+        paired = {name for pairs in (order, unordered) for pair in pairs for name in pair}
         events = [
             tempre.Reading.Event(event.id, event.start, event.end)
             for event in document.events
-            if event.id in ordered
+            if event.id in paired
         ]
-        return cls(document, tempre.Reading(events, (), order), frozenset({"follows"}))
+        heads = frozenset({"follows", "told"} if with_vague else {"follows"})
+        return cls(document, tempre.Reading(events, (), order), heads, unordered)
 
     @cached_property
     def words(self) -> Words:
@@ -122,13 +133,14 @@ class Lesson:
         both = (earlier != "") & real[:, None]
         same = both & (earlier == named[:count, None])
         follows = np.zeros((*earlier.shape, 2), dtype=bool)
-        order = self.reading.order
+        order, known = self.reading.order, both & ~same
         for row, column in np.argwhere(both & ~same).tolist():
             here, there = names[row], names[nodes.earlier.nodes[row, column]]
             follows[row, column] = (
                 order.get((here, there), 0) > 0.5,
                 order.get((there, here), 0) > 0.5,
             )
+            known[row, column] = self.unordered is None or {here, there} in self.unordered
         told = follows.any(axis=2)
         aside = np.array([bool(event and event.retells) for event in events], dtype=bool)
         statuses = np.array([event.status if event else "" for event in events])
@@ -139,7 +151,7 @@ class Lesson:
             same=np.column_stack([same, real & ~same.any(axis=1)]),
             aside=np.column_stack([real & ~aside, aside]),
             follows=follows,
-            told=np.dstack([both & ~same & ~told, told]),
+            told=np.dstack([known & ~told, told]),
             status=(statuses[:, None] == shapes.STATUSES) & ~aside[:, None],
         )
 
