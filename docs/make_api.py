@@ -52,6 +52,8 @@ TOPICS = {
     "": "Plugins, files and errors",
 }
 MADE_BY_TEMPRE = ("Run", "PairGraph", "Plugin")
+# Base classes that only keep imports one-way. Their members are shown as those of the subclass.
+HIDDEN_BASES = ("Contents",)
 SHOWN_DECORATORS = ("abstractmethod", "classmethod", "staticmethod", "property")
 SHOWN_SPECIALS = ("__init__", "__call__", "__len__", "__iter__")
 
@@ -166,9 +168,11 @@ def entry(title: str, thing: Any) -> str:
     if isinstance(node, ast.FunctionDef):
         code = signature(node, module)
     else:
-        bases = ", ".join(base.__name__ for base in thing.__bases__ if base is not object)
+        hidden = [base for base in thing.__bases__ if base.__name__ in HIDDEN_BASES]
+        bases = ", ".join(b.__name__ for b in thing.__bases__ if b not in (object, *hidden))
+        lines = (line for owner in (*hidden, thing) for line in members(*defined(owner)))
         code = ["@dataclass"] if "__dataclass_fields__" in vars(thing) else []
-        body = "\n".join(members(node, module)).strip("\n") or "    ..."
+        body = "\n".join(lines).strip("\n") or "    ..."
         code += [f"class {node.name}({bases}):".replace("()", ""), body]
     block = "\n".join(["```pyi", *code, "```"])
     return "\n\n".join(filter(None, [f"### `{title}`", about, block])) + "\n"
@@ -186,7 +190,9 @@ def handed_out(thing: Any) -> Iterator[type]:
     for name in (part for each in types for part in ast.walk(each) if isinstance(part, ast.Name)):
         found = getattr(module, name.id, None)
         own = inspect.isclass(found) and found.__module__.startswith("tempre.")
-        if own and f"| `{name.id}` |" not in PREFACE:
+        if own and name.id in HIDDEN_BASES:
+            yield from handed_out(found)
+        elif own and f"| `{name.id}` |" not in PREFACE:
             yield found
 
 

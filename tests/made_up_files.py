@@ -8,6 +8,7 @@ from email.message import EmailMessage
 from pathlib import Path
 
 from tempre.data.folders import read_documents
+from tempre.text.parts import SILENT_KINDS
 
 SAVED = Path(__file__).parent / "core" / "saved"
 _END, _FREE, _SECTOR, _SMALL = 0xFFFFFFFE, 0xFFFFFFFF, 4096, 64
@@ -32,7 +33,7 @@ def day_of(document, words):
 
 
 def is_silent(document, words):
-    return any(part.silent for part in document.parts_at(document.text.index(words)))
+    return any(part.kind in SILENT_KINDS for part in document.parts_at(document.text.index(words)))
 
 
 def mail(body="The pipe burst yesterday.", subtype="plain", **options):

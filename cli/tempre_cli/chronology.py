@@ -52,5 +52,5 @@ def chronology(paths: tuple[str, ...], run: str | None, device: str | None, **ch
     """
     loaded = tempre.load_run(run or "timeline", **options.given(device=device))
     tempre.chronology(
-        paths, run=loaded, command=command_with_corrections(), **options.given(**choices)
+        paths, run=loaded, page_command=command_with_corrections(), **options.given(**choices)
     )

@@ -72,5 +72,5 @@ def predict(
     )
     run = run.with_scorer(scorer, of_scorer) if scorer else run
     tempre.write_predictions(
-        run, paths, settings=settings, command=command, **options.given(**choices)
+        run, paths, settings=settings, page_command=command, **options.given(**choices)
     )

@@ -31,7 +31,7 @@ def labels_of(topic, chronology):
     """For each gold mention: its chain, its row and its lemma, which are None if it is missed."""
     found, texts = {}, {document.id: document.text for document in topic.documents}
     for row in chronology.rows:
-        for doc, start, end in (spot for s in row.sources for spot in (s.spot, *s.copies)):
+        for doc, start, end in (spot for s in row.sources for spot in (s.location, *s.copies)):
             found.setdefault(doc.removesuffix(".txt"), []).append((start, end, row.id))
     for (doc, start, end), chain in topic.chains.items():
         overlapping = [told for told in found.get(doc, ()) if told[0] < end and start < told[1]]

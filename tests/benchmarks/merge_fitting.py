@@ -66,7 +66,7 @@ def topic_examples(topic):
     pairs = candidates(tellings)
     features = Features(tellings, {d.name: d.subject for d in documents}, pairs)
     numbers = {chain: number for number, chain in enumerate(topic.chains.values())}
-    chains = np.array([numbers[topic.chains[telling.source.spot]] for telling in tellings])
+    chains = np.array([numbers[topic.chains[telling.source.location]] for telling in tellings])
     columns = features.of(pairs) | {OF_READINGS: np.zeros(len(pairs))}
     return columns, chains[pairs[:, 0]] == chains[pairs[:, 1]]
 
@@ -116,7 +116,7 @@ def write_weights():
     tellings = [[t for document in documents for t in document.tellings] for documents, _ in dev]
     baseline = measures(
         [
-            (chains[telling.source.spot], (number, *telling.wording.head))
+            (chains[telling.source.location], (number, *telling.wording.head))
             for number, (_, chains) in enumerate(dev)
             for telling in tellings[number]
         ]
@@ -125,7 +125,7 @@ def write_weights():
     for caution in CAUTIONS:
         labels = []
         for number, (documents, chains) in enumerate(dev):
-            spots = [telling.source.spot for telling in tellings[number]]
+            spots = [telling.source.location for telling in tellings[number]]
             groups = happenings(documents, range(len(spots)), (), weights | {"caution": caution})
             labels += [(chains[spots[n]], (number, group[0])) for group in groups for n in group]
         print(line(f"dev, caution {caution}", found := measures(labels)), flush=True)

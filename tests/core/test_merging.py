@@ -16,7 +16,7 @@ from tempre.chronology.grouping import MergePin
 from tempre.chronology.lexicon import content_words, stem
 from tempre.chronology.merging import merged
 from tempre.chronology.partition import SAME, components, decoded, merging_problem
-from tempre.chronology.rows import Spot
+from tempre.chronology.rows import Location
 from tempre.chronology.tellings import ReadDocument
 from tempre.temporal.calendar.dates import Dates, EventDate
 
@@ -159,7 +159,7 @@ def test_a_plan_joins_what_happened_on_its_day_and_no_other(rows_of):
 def test_a_guessed_date_is_no_side_in_a_conflict():
     text = "The plumber replaced the split kitchen pipe"
     documents = [told("a", text, "2024-03-04"), told("b", text, "2024-03-09", "inferred")]
-    [row] = merged(documents, pins=[MergePin(Spot("a", 12, 20), Spot("b", 12, 20))]).rows
+    [row] = merged(documents, pins=[MergePin(Location("a", 12, 20), Location("b", 12, 20))]).rows
     assert (row.when, row.basis, row.conflicts) == ("4 March 2024", "stated", ())
 
 
@@ -218,7 +218,7 @@ def test_an_event_that_is_only_another_ones_object_gets_no_row_unless_it_is_spli
     document = replace(prediction.document, events=mentions)
     read = ReadDocument("a", replace(prediction, document=document, reading=Reading(events)))
     assert [row.statement for row in merged([read]).rows] == ["The tenant reported a leak"]
-    split = MergePin(Spot("a", 11, 19), Spot("a", 22, 26), same=False)
+    split = MergePin(Location("a", 11, 19), Location("a", 22, 26), same=False)
     assert len(merged([read], pins=[split]).rows) == 2
 
 
@@ -258,7 +258,7 @@ def test_pins_merge_and_split_whatever_the_words_say():
         told("b", "The plumber replaced the pipe again", "2024-03-04"),
         told("c", "The drummer finished a solo", "2021-01-01"),
     ]
-    a, b, c = (Spot(name, 12, 20) for name in "abc")
+    a, b, c = (Location(name, 12, 20) for name in "abc")
 
     def groups(*pins):
         rows = merged(documents, pins=pins).rows
@@ -271,12 +271,12 @@ def test_pins_merge_and_split_whatever_the_words_say():
     with pytest.raises(tempre.TempreError, match="both merged and split"):
         groups(MergePin(a, b), MergePin(b, c), MergePin(a, c, same=False))
     with pytest.raises(tempre.TempreError, match="a has no event at 0 to 3"):
-        groups(MergePin(Spot("a", 0, 3), b))
+        groups(MergePin(Location("a", 0, 3), b))
 
 
 def test_a_split_parts_a_retelling_from_its_first_telling():
     document = told("a", "The pipe burst. The pipe burst", retells="e0")
-    first, second = (telling.source.spot for telling in document.tellings)
+    first, second = (telling.source.location for telling in document.tellings)
     assert len(merged([document]).rows) == 1
     assert len(merged([document], pins=[MergePin(first, second, same=False)]).rows) == 2
 

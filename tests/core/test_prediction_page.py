@@ -27,7 +27,7 @@ from made_up_matter import (
 )
 from made_up_predictions import HOSTILE, hostile, made_up, prediction_of
 from made_up_readings import TEXT, write_rows
-from tempre.data.formats.pins import listed_pins
+from tempre.data.formats.pins import listed_pins, pin_row
 from tempre.text.quotes import quote_at
 
 IN_SIGHT = """(box => node.contains(
@@ -192,7 +192,9 @@ def test_a_texts_page_keeps_every_correction_and_can_lose_the_last(page, cli):
     page.open(cli("timeline", "matter", *flags, fails=True).stdout)
     assert page.one(".count").text == "4 corrections, 2 not applied"
     page.downloaded(".save", "corrections.csv")
-    saved = [(p.source, p.target, p.unversioned) for p in listed_pins("corrections.csv")]
+    saved = [
+        (p.source, p.target, pin_row(p)["format"] == 1) for p in listed_pins("corrections.csv")
+    ]
     assert saved == [
         *(("seen", year, False) for year in ("2020", "2022")),
         *(("e1", "e2", True), ("e2", "e1", True)),

@@ -37,3 +37,14 @@ def test_it_has_every_public_function_and_method_with_its_parameters():
 
 def test_every_public_name_is_described():
     assert not [title for title in public() if ENTRIES[title].startswith("\n```")]
+
+
+def test_no_two_entries_have_one_name():
+    names = [title.rpartition(".")[2] for title in re.findall(r"(?m)^### `(\S+)`", PAGE)]
+    assert len(names) == len({*names})
+
+
+def test_what_only_tempre_needs_is_not_shown():
+    assert not re.findall(r"\b(?:[Ll]ookup|[Uu]nversioned\w*|Contents|silent|command:)", PAGE)
+    assert "    rows: Sequence[Row]" in ENTRIES["tempre.Chronology"]
+    assert {"Row", "Location", "PlacedPin", "Spot"} < ENTRIES.keys()

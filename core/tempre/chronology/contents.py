@@ -26,5 +26,3 @@ class Contents:
     """Each document's own timeline and text, by its name. A saved chronology has none."""
     corrections: Sequence[PlacedPin] = field(default=(), compare=False)
     """The user's corrections. One that is not applied has a `fault`."""
-    command: str | None = field(default=None, compare=False)
-    """What its page shows as the way to apply corrections."""

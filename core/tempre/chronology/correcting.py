@@ -10,19 +10,19 @@ from functools import cached_property, lru_cache
 from tempre.chronology.merging import merged, regrouped
 from tempre.chronology.result import Chronology
 from tempre.chronology.row_corrections import Grouping, Link, settled
-from tempre.chronology.rows import NotRead, Row, Spot
+from tempre.chronology.rows import Location, NotRead, Row
 from tempre.chronology.tellings import ReadDocument
 from tempre.errors import TempreError, some_of
+from tempre.output.labelled_text import lookup_of
 from tempre.output.wording import spoken
 from tempre.prediction.correcting import span_in, spot_at, without_corrections
 from tempre.prediction.pipeline import Pipeline
 from tempre.prediction.preparation import with_marked_events
 from tempre.prediction.stages import Scored
 from tempre.temporal.schemes import spelled
-from tempre.text import pins as text_pins
 from tempre.text.documents import Document, Pair
 from tempre.text.parts import silent_at
-from tempre.text.pins import PlacedPin
+from tempre.text.pins import PlacedPin, Spot, versioned
 
 LINKS = ("MERGE", "SPLIT", "BEFORE", "AFTER")
 # Results and scores are kept for so many documents.
@@ -85,7 +85,9 @@ class Corrector:
         return replace(chronology, rows=tuple(rows), corrections=tuple(done))
 
     def _merge(self, links: tuple[Link, ...]) -> Sequence[Row]:
-        read = {t.source.spot for document in self.documents.values() for t in document.tellings}
+        read = {
+            t.source.location for document in self.documents.values() for t in document.tellings
+        }
         if not (known := [link for link in links if read.issuperset(link[2:])]):
             return self.uncorrected.rows
         pins = Grouping(known, self.uncorrected.rows).pins
@@ -99,7 +101,7 @@ class Corrector:
             return replace(pin, fault=str(error))
         return replace(pin, doc=doc, target_doc="" if other == doc else other, fault="")
 
-    def _name(self, given: str, end: str, spot: text_pins.Spot | None) -> str:
+    def _name(self, given: str, end: str, spot: Spot | None) -> str:
         """A document's name, or its id. A namesake that is added gives both their whole paths."""
         if given in self.documents:
             return given
@@ -117,7 +119,7 @@ class Corrector:
             raise TempreError(f'{fault}. Give "doc" as one of {some_of(names or self.documents)}.')
         return names[0]
 
-    def _has(self, name: str, end: str, spot: text_pins.Spot) -> bool:
+    def _has(self, name: str, end: str, spot: Spot) -> bool:
         try:
             return bool(span_in(self._given(name), end, spot))
         except TempreError:
@@ -194,21 +196,25 @@ class Corrector:
         for name, end, spot in ends:
             prediction = self.documents[name].prediction
             try:
-                span = span_in(prediction.document, end, spot) or prediction.lookup.spans.get(end)
+                span = span_in(prediction.document, end, spot) or lookup_of(prediction).spans.get(
+                    end
+                )
             except TempreError as error:
                 return replace(pin, fault=str(error))
             if not span:
                 return replace(pin, fault=f"{end!r:.60} is no event, and no words of {name}.")
             spots.append(spot_at(prediction.text, span))
-        return replace(pin, source_spot=spots[0], target_spot=spots[1], unversioned=False)
+        return replace(versioned(pin), source_spot=spots[0], target_spot=spots[1])
 
 
-def _told_at(document: ReadDocument, spot: text_pins.Spot | None) -> Spot | None:
+def _told_at(document: ReadDocument, spot: Spot | None) -> Location | None:
     if not spot or not spot.span:
         return None
     start, end = spot.span
     there = [
-        t.source.spot for t in document.tellings if t.source.start < end and start < t.source.end
+        t.source.location
+        for t in document.tellings
+        if t.source.start < end and start < t.source.end
     ]
     exact = [told for told in there if told[1:] == spot.span]
     return (exact or there)[0] if exact or len(there) == 1 else None

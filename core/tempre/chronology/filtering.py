@@ -65,7 +65,9 @@ class Filter:
         )
 
     def _has_source(self, row: Row) -> bool:
-        names = {spot.doc for source in row.sources for spot in (source.spot, *source.copies)}
+        names = {
+            location.doc for source in row.sources for location in (source.location, *source.copies)
+        }
         return not self.sources or any(_fits(name, p) for name in names for p in self.sources)
 
 

@@ -12,7 +12,7 @@ from tempre.chronology.circumstances import RULED_OUT
 from tempre.chronology.lexicon import entry
 from tempre.chronology.likeness import Likeness
 from tempre.chronology.partition import APART, SAME, components, decoded, grouped, merging_problem
-from tempre.chronology.rows import Spot
+from tempre.chronology.rows import Location
 from tempre.chronology.tellings import ReadDocument, Telling
 from tempre.errors import TempreError
 
@@ -23,8 +23,8 @@ MOST_COMPARED = 60
 class MergePin(NamedTuple):
     """The user's word that two mentions tell the `same` happening, or two different ones."""
 
-    first: Spot
-    second: Spot
+    first: Location
+    second: Location
     same: bool = True
 
 
@@ -91,7 +91,7 @@ def _members(numbers: Ints) -> Iterable[list[int]]:
 
 def _pinned_pairs(tellings: Sequence[Telling], pins: Sequence[MergePin]) -> tuple[Ints, Ints]:
     """The merges (M, 2) and the splits (S, 2), which must be able to hold together."""
-    places = {telling.source.spot: index for index, telling in enumerate(tellings)}
+    places = {telling.source.location: index for index, telling in enumerate(tellings)}
     for doc, start, end in (spot for pin in pins for spot in pin[:2] if spot not in places):
         raise TempreError(f"{doc} has no event at {start} to {end}. Remove that merge or split.")
     pairs = np.array([[places[pin.first], places[pin.second]] for pin in pins], dtype=np.intp)

@@ -9,7 +9,7 @@ from tempre.chronology.grouping import MergePin, happenings
 from tempre.chronology.placing import in_order
 from tempre.chronology.reconciling import row_of
 from tempre.chronology.result import Chronology
-from tempre.chronology.rows import ListedDocument, NotRead, Source, Spot
+from tempre.chronology.rows import ListedDocument, Location, NotRead, Source
 from tempre.chronology.tellings import ReadDocument, Telling
 
 
@@ -23,14 +23,14 @@ def merged(
 def regrouped(
     documents: Sequence[ReadDocument],
     unread: Iterable[NotRead],
-    group_of: Callable[[Spot], Hashable],
+    group_of: Callable[[Location], Hashable],
 ) -> Chronology:
     """As `merged`, where it is known already which tellings belong together."""
 
     def groups(read: Sequence[ReadDocument], _: Sequence[int]) -> list[list[int]]:
         members = defaultdict(list)
         for index, telling in enumerate(t for document in read for t in document.tellings):
-            members[group_of(telling.source.spot)].append(index)
+            members[group_of(telling.source.location)].append(index)
         return [*members.values()]
 
     return _assembled(documents, unread, groups)
@@ -83,7 +83,9 @@ def _sources(tellings: Sequence[Telling], copied: Sequence[int], group: list[int
         apart = copied[index] not in inside or tellings[index].source.basis == "pinned"
         copies[index if apart else copied[index]].append(index)
     return [
-        replace(tellings[first].source, copies=spots) if spots else tellings[first].source
+        replace(tellings[first].source, copies=locations) if locations else tellings[first].source
         for first, indices in copies.items()
-        for spots in [tuple(tellings[index].source.spot for index in indices if index != first)]
+        for locations in [
+            tuple(tellings[index].source.location for index in indices if index != first)
+        ]
     ]

@@ -32,7 +32,7 @@ def row_of(sources: Sequence[Source]) -> Row:
         conflicts.append(Conflict(about="status", versions=tuple(sides)))
     first = min(sources, key=_by_writing)
     return Row(
-        id="r" + hashlib.sha256(ascii(tuple(first.spot)).encode()).hexdigest()[:12],
+        id="r" + hashlib.sha256(ascii(tuple(first.location)).encode()).hexdigest()[:12],
         who=lead.who,
         what=lead.what,
         statement=lead.statement,
@@ -49,7 +49,7 @@ def row_of(sources: Sequence[Source]) -> Row:
 
 
 def _by_writing(source: Source) -> tuple[object, ...]:
-    return source.written or "~", source.spot
+    return source.written or "~", source.location
 
 
 def _fullness(source: Source) -> tuple[object, ...]:

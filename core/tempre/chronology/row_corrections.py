@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from tempre.chronology.days import has_date, meet, span_of
 from tempre.chronology.grouping import MergePin
-from tempre.chronology.rows import Row, Source, Spot, Version
+from tempre.chronology.rows import Location, Row, Source, Version
 from tempre.chronology.tellings import ReadDocument
 from tempre.output.statements import statement, who_and_what
 
@@ -19,8 +19,8 @@ class Link(NamedTuple):
 
     place: int
     label: str
-    source: Spot
-    target: Spot
+    source: Location
+    target: Location
 
 
 class Grouping:
@@ -37,14 +37,14 @@ class Grouping:
             if not self._add(MergePin(link.source, link.target, link.label == "MERGE")):
                 self.faults[link.place] = "Its rows are both merged and split. Remove one of those."
         for row in rows:
-            copies = [(source.spot, copy) for source in row.sources for copy in source.copies]
-            for ends in (*copies, *combinations((source.spot for source in row.sources), 2)):
+            copies = [(source.location, copy) for source in row.sources for copy in source.copies]
+            for ends in (*copies, *combinations((source.location for source in row.sources), 2)):
                 if self.group_of(ends[0]) != self.group_of(ends[1]):
                     self._add(MergePin(*ends))
 
-    def group_of(self, spot: Spot) -> Hashable:
-        self._joined.add(spot)
-        root: Spot = self._joined[spot]
+    def group_of(self, location: Location) -> Hashable:
+        self._joined.add(location)
+        root: Location = self._joined[location]
         return root
 
     def _add(self, pin: MergePin) -> bool:
@@ -69,11 +69,16 @@ def settled(
     # A row keeps its words when another is merged into it.
     kept = {link.target for link in merges} - {link.source for link in merges}
     listed, faults = [_worded(row, documents, kept) for row in rows], {}
-    ids = {spot: row.id for row in rows for s in row.sources for spot in (s.spot, *s.copies)}
+    ids = {
+        location: row.id
+        for row in rows
+        for s in row.sources
+        for location in (s.location, *s.copies)
+    }
 
     def places(link: Link) -> list[int]:
         order = [row.id for row in listed]
-        return [order.index(ids[spot]) for spot in link[2:]]
+        return [order.index(ids[location]) for location in link[2:]]
 
     def holds(link: Link) -> bool:
         source, target = places(link)
@@ -95,14 +100,14 @@ def settled(
     return listed, faults
 
 
-def _worded(row: Row, documents: Mapping[str, ReadDocument], kept: Collection[Spot]) -> Row:
+def _worded(row: Row, documents: Mapping[str, ReadDocument], kept: Collection[Location]) -> Row:
     """The user's words stand, and else those of a `kept` source, whichever tells it best by now."""
     for source in row.sources:
         if source.event in (prediction := documents[source.doc].prediction).wordings:
             who, what = who_and_what(prediction, source.event)
             said = statement(prediction, source.event) or what
             return replace(_led_by(row, source), who=who, what=what, statement=said)
-    leads = (s for s in row.sources if s.spot in kept and s.status == row.status)
+    leads = (s for s in row.sources if s.location in kept and s.status == row.status)
     return _led_by(row, lead) if (lead := next(leads, None)) else row
 
 

@@ -8,7 +8,7 @@ from tempre.temporal.calendar.dates import Basis
 Status = Literal["happened", "plan", "not"]
 
 
-class Spot(NamedTuple):
+class Location(NamedTuple):
     """One mention of an event: a document's name, and offsets in its text."""
 
     doc: str
@@ -50,13 +50,13 @@ class Source:
     sender: str | None = None
     written: str | None = None
     """The day on which these words were written."""
-    copies: tuple[Spot, ...] = ()
+    copies: tuple[Location, ...] = ()
     """Other places that hold these very words, such as replies that quote them."""
 
     @property
-    def spot(self) -> Spot:
+    def location(self) -> Location:
         """Its document and offsets."""
-        return Spot(self.doc, self.start, self.end)
+        return Location(self.doc, self.start, self.end)
 
 
 @dataclass(frozen=True, kw_only=True)

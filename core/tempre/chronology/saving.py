@@ -20,7 +20,7 @@ _MARKS = (f'"{MAKER}"', f"//{MAKER}//", f">{MAKER}<")
 class Destination:
     """A file, or `-` for standard output. Its faults show when it is made, before any work."""
 
-    def __init__(self, out: PathLike, format: str | None) -> None:
+    def __init__(self, out: PathLike, format: str | None, page_command: str | None = None) -> None:
         self.path = None if out == "-" else Path(out)
         terminal = not self.path and sys.stdout.isatty()
         if self.path and self.path.is_dir():
@@ -29,6 +29,10 @@ class Destination:
             self.export = export_for(self.path)
         else:
             self.export = named_export(format or ("text" if terminal else "json"))
+        if self.export.suffixes[0] == ".html":
+            from tempre.chronology.exports.html import for_job
+
+            self.export = for_job(page_command)
         if terminal and self.export.binary:
             raise TempreError(f"A terminal cannot show {format}. Give --out chronology.{format}.")
         self._encoding = sys.stdout.encoding if terminal else "utf-8"

@@ -13,14 +13,14 @@ from tempre.chronology.days import day_number
 from tempre.chronology.lexicon import content_words, stem
 from tempre.chronology.rows import Source
 from tempre.chronology.wording import Bag, Wording, weighted, wording_of
-from tempre.output.labelled_text import LabelledText
+from tempre.output.labelled_text import LabelledText, lookup_of
 from tempre.output.reasons import basis_words, date_words, shown_days
 from tempre.output.statements import quote_span, statement, words_at
 from tempre.output.wording import printable
 from tempre.temporal.calendar.dates import EventDate
 from tempre.temporal.ordering import start_signs
 from tempre.text.documents import TEMPORAL, Document
-from tempre.text.parts import Part, date_at, page_at, sender_at, silent_at
+from tempre.text.parts import Part, date_at, is_silent, page_at, sender_at, silent_at
 
 _WRITER = re.compile(r"(?:I|[Ww]e)\b(?!['\u2019.])")
 _DAY_OF_YEAR = re.compile(r"[\dX]{4}-(\d\d-\d\d)(?!.*/)")
@@ -75,7 +75,7 @@ class ReadDocument:
         placed = ((event, self.prediction.document.parts_at(event.start)) for event in events)
         found = [self._telling(e.id, parts) for e, parts in placed if not silent_at(parts, e.start)]
         for place, (host, telling) in enumerate(pairwise(found), start=1):
-            what = self.prediction.lookup.events[host.source.event].what
+            what = lookup_of(self.prediction).events[host.source.event].what
             inside = what and host.source.who and telling.source.end <= what[1]
             if inside and not telling.source.who and telling.source.when in ("", host.source.when):
                 found[place] = replace(telling, is_object=True)
@@ -97,7 +97,7 @@ class ReadDocument:
         """Its own words, without what it quotes, with more weight on the rare ones."""
         text, pieces, start = self.prediction.text, [], 0
         for part in sorted(self.prediction.document.parts, key=lambda part: part.start):
-            if part.silent or part.kind == "quote":
+            if is_silent(part) or part.kind == "quote":
                 pieces.append(text[start : part.start])
                 start = max(start, part.end)
         words = content_words(" ".join([*pieces, text[start:]]))
@@ -118,7 +118,7 @@ class ReadDocument:
 
     def _telling(self, event_id: str, parts: Sequence[Part]) -> Telling:
         """`parts` are those that hold the event, the innermost first."""
-        prediction, lookup = self._unmarked, self._unmarked.lookup
+        prediction, lookup = self._unmarked, lookup_of(self._unmarked)
         text, event = prediction.text, lookup.events[event_id]
         holding = [part for part in parts if part.kind != "page"]
         first, last = quote_span(text, event.start, event.end)

@@ -7,7 +7,7 @@ from typing import Any
 from tempre.data.formats.annotations import EVENT, TIME
 from tempre.data.formats.corpus_header import header_of
 from tempre.data.formats.notes import DATED
-from tempre.output.labelled_text import LabelledText, Relation
+from tempre.output.labelled_text import LabelledText, Relation, lookup_of
 from tempre.output.ordering import drawn_relations
 from tempre.output.reasons import basis_words, date_words
 from tempre.text.documents import Mention
@@ -46,10 +46,10 @@ def time_attributes(mention: Mention, label: str) -> dict[str, str]:
 
 def date_note(prediction: LabelledText, name: str) -> str:
     """An event's date, its basis and its words, as one part of a note. A time has none."""
-    if name not in prediction.lookup.events or not (date := date_words(prediction, name)):
+    if name not in lookup_of(prediction).events or not (date := date_words(prediction, name)):
         return ""
     words = basis_words(prediction, name)
-    note = f"{DATED}{date}, {prediction.lookup.basis_of(name)}{f': {words}' * bool(words)}"
+    note = f"{DATED}{date}, {lookup_of(prediction).basis_of(name)}{f': {words}' * bool(words)}"
     return note.replace(";", ",")
 
 

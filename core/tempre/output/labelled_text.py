@@ -75,8 +75,7 @@ class LabelledText:
         return Ordering(self.document, self.scheme, self.preferred)
 
     @cached_property
-    def lookup(self) -> Lookup:
-        """For the formats: what the reading and the dates say, by id."""
+    def _lookup(self) -> Lookup:
         dates = self.dates
         if not dates.events:
             sure = {
@@ -95,7 +94,7 @@ class LabelledText:
     @cached_property
     def anchors(self) -> Mapping[str, str]:
         """By event, the time with a value in which it starts."""
-        found = ((event.id, self.lookup.anchor_of(event.id)) for event in self.events)
+        found = ((event.id, self._lookup.anchor_of(event.id)) for event in self.events)
         return {name: time for name, time in found if time}
 
     @cached_property
@@ -144,3 +143,8 @@ class LabelledText:
     def event_text(self, event_id: str) -> str:
         """The event's words."""
         return self.document.event_text(event_id)
+
+
+def lookup_of(prediction: LabelledText) -> Lookup:
+    """For the formats: what the reading and the dates say, by id. It is no part of the API."""
+    return prediction._lookup

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tempre.errors import TempreError, some_of
 from tempre.output.date_words import days_words, offset_words, relative_words, value_words
-from tempre.output.labelled_text import LabelledText
+from tempre.output.labelled_text import LabelledText, lookup_of
 from tempre.output.statements import quote_span, statement, words_at, words_of
 from tempre.output.wording import printable
 from tempre.temporal.calendar.dates import EventDate
@@ -29,7 +29,7 @@ class Reason:
 
 def date_words(prediction: LabelledText, event_id: str) -> str:
     """Its date. That is empty where the order alone bounds it, since a bound is no date."""
-    lookup = prediction.lookup
+    lookup = lookup_of(prediction)
     date, basis = lookup.date_of(event_id), lookup.basis_of(event_id)
     if basis in (None, "between"):
         return ""
@@ -59,7 +59,7 @@ def shown_days(date: EventDate) -> tuple[str | None, str | None]:
 
 def basis_words(prediction: LabelledText, event_id: str) -> str:
     """What its date rests on, in short. Of a bound, it is that bound."""
-    lookup = prediction.lookup
+    lookup = lookup_of(prediction)
     date, basis = lookup.date_of(event_id), lookup.basis_of(event_id)
     if basis == "between":
         return _bound_words(date)
@@ -89,14 +89,16 @@ def _bound_words(date: EventDate) -> str:
 def _quoted(prediction: LabelledText, name: str) -> str:
     if words := words_of(prediction, name):
         return f'"{words}"'
-    if prediction.lookup.pointer_name(name) == DAY_OF_WRITING:
+    if lookup_of(prediction).pointer_name(name) == DAY_OF_WRITING:
         return WRITING
-    counted = name in prediction.lookup.spans and "of" in prediction.document.event(name).attributes
+    counted = (
+        name in lookup_of(prediction).spans and "of" in prediction.document.event(name).attributes
+    )
     return "a day that rules count" if counted else "a pinned date"
 
 
 def reason(prediction: LabelledText, event_id: str) -> Reason:
-    lookup = prediction.lookup
+    lookup = lookup_of(prediction)
     if event_id not in lookup.events:
         raise TempreError(f"{event_id!r} is no event here. Give an id: {some_of(lookup.events)}.")
     date, basis = lookup.date_of(event_id), lookup.basis_of(event_id)
@@ -125,12 +127,14 @@ def _named(prediction: LabelledText, name: str) -> str:
 
 
 def _step(prediction: LabelledText, name: str) -> str:
-    if name in prediction.lookup.events:
-        first, shown = prediction.lookup.first_tellings[name], date_words(prediction, name)
+    if name in lookup_of(prediction).events:
+        first, shown = lookup_of(prediction).first_tellings[name], date_words(prediction, name)
         retold = f" retells {_named(prediction, first)}, which" * (first != name)
-        known = f"is dated {shown}, {prediction.lookup.basis_of(name)}" if shown else "has no date"
+        known = (
+            f"is dated {shown}, {lookup_of(prediction).basis_of(name)}" if shown else "has no date"
+        )
         return f"{_named(prediction, name)}{retold} {known}"
-    time = prediction.lookup.time_value(name)
+    time = lookup_of(prediction).time_value(name)
     value = printable(value_words(time.value))
     if not time.origin:
         return f"{_named(prediction, name)} is {value or 'not known'}"
@@ -149,7 +153,7 @@ def _bounds(prediction: LabelledText, date: EventDate) -> Iterator[str]:
 
 def _unused(prediction: LabelledText, event_id: str) -> str:
     """The reader's best guess, which the user may know to be right."""
-    pointer = prediction.lookup.events[event_id].when
+    pointer = lookup_of(prediction).events[event_id].when
     if not pointer:
         return "the reader finds no time for it in the text"
     best = max(pointer, key=pointer.__getitem__)
@@ -163,7 +167,7 @@ def clash_quotes(prediction: LabelledText) -> list[tuple[Sequence[str], list[str
     clashes = []
     for names in prediction.dates.clashes:
         spans = sorted(
-            span for name in names if (span := prediction.lookup.spans.get(name)) and span[1]
+            span for name in names if (span := lookup_of(prediction).spans.get(name)) and span[1]
         )
         around: list[tuple[int, int]] = []
         for start, end in spans:
@@ -180,7 +184,7 @@ def clash_words(prediction: LabelledText) -> list[str]:
         sides = [f'"{quote}"' for quote in quotes]
         for name in names:
             if not words_of(prediction, name):
-                value = printable(value_words(prediction.lookup.time_value(name).value))
+                value = printable(value_words(lookup_of(prediction).time_value(name).value))
                 sides.append(f"{_quoted(prediction, name)}, {value}".removesuffix(", "))
         verb = {1: "This cannot all be true", 2: "These cannot both be true"}
         sentences.append(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from tempre.output.labelled_text import LabelledText
+from tempre.output.labelled_text import LabelledText, lookup_of
 from tempre.output.reasons import basis_words, clash_quotes, date_words
 from tempre.output.rows import has_statements
 from tempre.output.statements import quote_span, statement, who_and_what
@@ -26,8 +26,8 @@ def event_records(prediction: LabelledText) -> list[dict[str, Any]]:
     records = []
     for name in dict.fromkeys([*places, *(event.id for event in document.events)]):
         event = document.event(name)
-        belief, told = prediction.confidence.get(name), prediction.lookup.events[name]
-        date = prediction.lookup.date_of(name)
+        belief, told = prediction.confidence.get(name), lookup_of(prediction).events[name]
+        date = lookup_of(prediction).date_of(name)
         lies_in = date.value or (date.latest and not any(date.bounded_by))
         values = (
             *(document.id, positions.get(name), *places.get(name, (None, None))),

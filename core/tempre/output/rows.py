@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from tempre.output.date_words import value_words
-from tempre.output.labelled_text import LabelledText
+from tempre.output.labelled_text import LabelledText, lookup_of
 from tempre.output.reasons import basis_words, date_words
 from tempre.output.statements import statement, words_of
 from tempre.output.wording import printable, remarks
@@ -33,7 +33,7 @@ def has_statements(prediction: LabelledText) -> bool:
 
 def rows_of(prediction: LabelledText) -> list[Row]:
     """The placed events, and then the others. A retelling that is not placed has no row."""
-    places, lookup = prediction.ordering.places, prediction.lookup
+    places, lookup = prediction.ordering.places, lookup_of(prediction)
     numbers = {name: number for number, name in enumerate(places, start=1)}
     unplaced, retellings = [], defaultdict(list)
     for event in (event for event in prediction.events if event.id not in places):
@@ -67,7 +67,7 @@ def rows_of(prediction: LabelledText) -> list[Row]:
 
 def _bounds(prediction: LabelledText, event_id: str) -> str:
     """A bound on one side says no more than the row's place does."""
-    date = prediction.lookup.date_of(event_id)
+    date = lookup_of(prediction).date_of(event_id)
     return (
         f"by the order, {basis_words(prediction, event_id)}"
         if date.earliest and date.latest

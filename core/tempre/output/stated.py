@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TypeVar
 
-from tempre.output.labelled_text import LabelledText
+from tempre.output.labelled_text import LabelledText, lookup_of
 from tempre.temporal.calendar.dates import EventDate
 from tempre.temporal.periods import FOREVER, day_of, period_of
 
@@ -31,8 +31,8 @@ def only_stated(prediction: Labelled) -> Labelled:
 
 def _sourced(prediction: LabelledText, event_id: str) -> EventDate:
     """Its date by its own words, which the order no longer narrows."""
-    date = prediction.lookup.date_of(event_id)
-    if prediction.lookup.basis_of(event_id) not in SOURCED:
+    date = lookup_of(prediction).date_of(event_id)
+    if lookup_of(prediction).basis_of(event_id) not in SOURCED:
         return EventDate()
     if date.basis not in SOURCED:
         return EventDate(when=date.when, value=date.value, relative=date.relative)

@@ -2,7 +2,7 @@
 
 import re
 
-from tempre.output.labelled_text import LabelledText
+from tempre.output.labelled_text import LabelledText, lookup_of
 from tempre.output.wording import printable
 from tempre.text.abbreviations import sentence_ends
 from tempre.text.readings import Span
@@ -25,17 +25,17 @@ _MARK = re.compile("</?e>", re.IGNORECASE)
 def words_at(prediction: LabelledText, span: Span | None) -> str:
     """On one line, and without the marks by which a user gave the events."""
     words = prediction.text[span[0] : span[1]] if span else ""
-    return printable(_MARK.sub("", words) if prediction.lookup.has_marks else words)
+    return printable(_MARK.sub("", words) if lookup_of(prediction).has_marks else words)
 
 
 def words_of(prediction: LabelledText, name: str) -> str:
     """Those of an event or a time. They are empty for a time outside the text."""
-    return words_at(prediction, prediction.lookup.spans.get(name))
+    return words_at(prediction, lookup_of(prediction).spans.get(name))
 
 
 def who_and_what(prediction: LabelledText, event_id: str) -> tuple[str, str]:
     """The user's words, or else the text's. Either may be empty."""
-    event = prediction.lookup.events[event_id]
+    event = lookup_of(prediction).events[event_id]
     in_text = words_at(prediction, event.who), words_at(prediction, event.what)
     who, what = prediction.wordings.get(event_id, in_text)
     return printable(who), printable(what)
@@ -43,7 +43,7 @@ def who_and_what(prediction: LabelledText, event_id: str) -> tuple[str, str]:
 
 def statement(prediction: LabelledText, event_id: str) -> str | None:
     """Who did what, as in "Investigators seized two laptops". None if the reader does not say."""
-    event = prediction.lookup.events[event_id]
+    event = lookup_of(prediction).events[event_id]
     who, what = event.who, event.what
     if event_id in prediction.wordings:
         parts = [*who_and_what(prediction, event_id)]

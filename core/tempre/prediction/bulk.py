@@ -22,7 +22,7 @@ from tempre.prediction.blame import predict_each
 from tempre.prediction.correcting import is_correction, note_unfit
 from tempre.prediction.inputs import Input, read_inputs
 from tempre.prediction.pipeline import Pipeline
-from tempre.text.pins import PlacedPin
+from tempre.text.pins import PlacedPin, unversioned
 
 log = logging.getLogger(__name__)
 
@@ -50,9 +50,7 @@ def _with_pins(
             )
     for place, document in inputs:
         # Those in the document's own row were stored too, and say nothing of their ids.
-        every = [
-            PlacedPin(p.source, p.target, p.label, p.kind, unversioned=True) for p in document.pins
-        ]
+        every = [*map(unversioned, document.pins)]
         # A chronology's corrections name a document by its file.
         files = [name for name in pins if f"/{Path(place).as_posix()}".endswith(f"/{name}")]
         every += [pin for name in (document.id, *files, "") for pin in pins.pop(name, [])]

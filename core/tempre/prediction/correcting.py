@@ -20,7 +20,7 @@ from tempre.scoring.reader_scorer import scores_of_order
 from tempre.temporal.schemes import Scheme, spelled
 from tempre.text.documents import Document, Mention, Pair, both_ways, free_ids, in_text
 from tempre.text.inline_marks import into_marked, out_of_marked
-from tempre.text.pins import EDITS, PlacedPin, Spot, pin_name, placed
+from tempre.text.pins import EDITS, PlacedPin, Spot, pin_name, placed, versioned
 from tempre.text.quotes import one_line, quote_at, quoted_span
 from tempre.text.readings import STATUSES, Reading, Span
 
@@ -142,7 +142,7 @@ class _Editor:
             self.events[added.id] = Reading.Event(added.id, added.start, added.end)
         self.pins.append(located := alone.pins[0])
         ends = [self._end(name, None, by_words=False) for name in (located.source, located.target)]
-        return self._quoted(replace(pin, unversioned=False), *ends)
+        return self._quoted(versioned(pin), *ends)
 
     def apply(self, pin: PlacedPin) -> PlacedPin:
         if pin.target_doc:

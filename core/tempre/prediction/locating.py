@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from tempre.errors import TempreError, some_of
 from tempre.text.documents import Document, Mention, Pair, free_ids, in_text
-from tempre.text.pins import PlacedPin, Spot, pin_fault, pin_name
+from tempre.text.pins import PlacedPin, Spot, UnversionedPin, pin_fault, pin_name
 from tempre.text.readings import DAY_OF_WRITING, Span
 
 log = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ def has_former_ids(document: Document) -> bool:
     return any(
         _DETECTED_ID.fullmatch(name) and not spot
         for pin in document.pins
-        if isinstance(pin, PlacedPin) and pin.unversioned
+        if isinstance(pin, UnversionedPin)
         for name, spot in ((pin.source, pin.source_spot), (pin.target, pin.target_spot))
     )
 
@@ -86,7 +86,7 @@ def with_former_ids(document: Document, former: Sequence[Mention], run: str) -> 
             source_spot=pin.source_spot or spot_of(pin, pin.source),
             target_spot=pin.target_spot or spot_of(pin, pin.target),
         )
-        if isinstance(pin, PlacedPin) and pin.unversioned
+        if isinstance(pin, UnversionedPin)
         else pin
         for pin in document.pins
     ]
@@ -106,7 +106,7 @@ _HOW_TO_MEAN_THESE = (
 
 def _goes_by_id(document: Document, pin: Pair, name: str, spot: Spot) -> bool:
     event = next((event for event in document.events if event.id == name), None)
-    if not (event and isinstance(pin, PlacedPin) and pin.unversioned):
+    if not (event and isinstance(pin, UnversionedPin)):
         return False
     spans = [spot.span] if spot.span else occurrences(document.text, spot.words or "")
     if not any(_overlap(event, span) for span in spans):

@@ -4,11 +4,12 @@ from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from tempre.text.documents import Document, Mention
+from tempre.text.parts import is_silent
 from tempre.text.readings import Reading
 
 
 def _is_silent(document: Document, offset: int) -> bool:
-    return any(part.silent for part in document.parts_at(offset))
+    return any(map(is_silent, document.parts_at(offset)))
 
 
 def told_events(document: Document, events: Sequence[Mention]) -> list[Mention]:

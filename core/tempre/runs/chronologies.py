@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +45,7 @@ def chronology(
     source: str | Iterable[str] = (),
     out: PathLike | None = None,
     format: str | None = None,
-    command: str | None = None,
+    page_command: str | None = None,
     **choices: Any,
 ) -> Chronology:
     """What happened according to these files and folders: a row a happening, with its sources.
@@ -56,10 +55,11 @@ def chronology(
     folder for the readings, so that a later call reads only new and changed documents. `date`,
     `pins`, `jobs`, `cluster` and the `choices` are as for `predict_files`, and the filters as for
     `Chronology.filtered`. With `out`, a file or `-`, it is also written there in that `format`.
-    `command` is what a page shows as the way to apply its corrections.
+    A page in `html` tells whoever corrects it to run `page_command`: give the shell command, if
+    there is one, that makes this call again with `corrections.csv` as its pins.
     """
     listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    destination = None if out is None else Destination(out, format)
+    destination = None if out is None else Destination(out, format, page_command)
     wanted = Filter(since, until, words, source)
     target = destination.path if destination else None
     if len(listed) == 1 and Path(listed[0]).suffix == ".json" and is_chronology(Path(listed[0])):
@@ -76,7 +76,6 @@ def chronology(
         if target:
             inputs.spare(target)
         whole = Corrector(*read, predictor.loader(remote=False)).corrected(corrections)
-        whole = replace(whole, command=command)
         note_unfit(whole.corrections)
     chosen = whole.filtered(since, until, words, wanted.sources)
     if destination:

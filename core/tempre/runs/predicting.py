@@ -83,13 +83,14 @@ def write_predictions(
     cluster: str | None = None,
     date: object = None,
     pins: PathLike | None = None,
-    command: str | None = None,
+    page_command: str | None = None,
     **choices: Any,
 ) -> None:
     """What `tempre predict` does: `predict_files`, into a file, a folder or standard output.
 
-    If it is interrupted, the same call goes on from the last batch that was finished. `command` is
-    what a page shows as the way to apply its corrections.
+    If it is interrupted, the same call goes on from the last batch that was finished.
+    A page in `html` tells whoever corrects it to run `page_command`: give the shell command, if
+    there is one, that makes this call again with `corrections.csv` as its pins.
     """
     files, failures = input_files(paths), Failures()
     with inputs_recorded() as inputs:
@@ -100,7 +101,7 @@ def write_predictions(
         if writer.format.suffixes[0] == ".html":
             from tempre.output.formats.html import for_job
 
-            writer.format = for_job(command, listed_pins(pins) if pins else ())
+            writer.format = for_job(page_command, listed_pins(pins) if pins else ())
         pipeline = predictor.loader(remote=jobs > 1 or bool(cluster))
 
         def rendered(batches: Iterable[list[Input]]) -> Iterator[list[Rendered]]:

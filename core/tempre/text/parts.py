@@ -29,10 +29,10 @@ class Part:
     sender: str | None = None
     page: int | None = None
 
-    @property
-    def silent(self) -> bool:
-        """Whether its words give no events."""
-        return self.kind in SILENT_KINDS
+
+def is_silent(part: Part) -> bool:
+    """Whether its words give no events."""
+    return part.kind in SILENT_KINDS
 
 
 class PartIndex:
@@ -93,7 +93,7 @@ def page_at(parts: Iterable[Part], offset: int) -> int | None:
 
 
 def silent_at(parts: Iterable[Part], offset: int) -> bool:
-    return any(part.silent and part.start <= offset < part.end for part in parts)
+    return any(is_silent(part) and part.start <= offset < part.end for part in parts)
 
 
 def part_problems(parts: Sequence[Part], length: int) -> Iterable[str]:

@@ -1,6 +1,6 @@
 """A pin that knows where it was written, and may name its events by their place in the text."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 from tempre.errors import TempreError
@@ -20,20 +20,32 @@ class Spot(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class PlacedPin(Pair):
-    """`place` is its file and line. A spot, if there is one, decides which event an end is.
+    """A pin or a correction of the document `doc`. `place` is the file and line that it is from.
 
-    An `unversioned` pin is from a file that does not say whose numbering its ids follow.
-    `target_doc` is for a target in another document, and `fault` says why it is not applied.
+    A spot, if there is one, decides which event an end is. `target_doc` is for a target in another
+    document, `note` is the user's own, and `fault` says why it is not applied.
     """
 
     place: str = ""
     source_spot: Spot | None = None
     target_spot: Spot | None = None
-    unversioned: bool = False
     doc: str = ""
     target_doc: str = ""
     note: str = ""
     fault: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class UnversionedPin(PlacedPin):
+    """From a file that does not say whose numbering its ids follow."""
+
+
+def unversioned(pin: Pair) -> PlacedPin:
+    return UnversionedPin(**asdict(placed(pin)))
+
+
+def versioned(pin: PlacedPin) -> PlacedPin:
+    return PlacedPin(**asdict(pin))
 
 
 def placed(pin: Pair) -> PlacedPin:

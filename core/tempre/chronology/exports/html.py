@@ -1,5 +1,6 @@
 """A chronology as the page."""
 
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -10,7 +11,7 @@ from tempre.chronology.rows import Row, Source
 from tempre.errors import TempreError
 from tempre.output.formats import html
 from tempre.output.formats.html.views import correction_rows, document_data, source_data
-from tempre.output.labelled_text import LabelledText
+from tempre.output.labelled_text import LabelledText, lookup_of
 from tempre.output.lookup import Lookup
 from tempre.output.ordering import drawable
 
@@ -68,7 +69,7 @@ def _row(row: Row, chronology: Contents, numbers: dict[str, int]) -> dict[str, A
 
 
 def _source(source: Source, prediction: LabelledText, numbers: dict[str, int]) -> dict[str, Any]:
-    known = _sources.setdefault(prediction.lookup, {})
+    known = _sources.setdefault(lookup_of(prediction), {})
     if source.event not in known:
         known[source.event] = source_data(prediction, source.event, 0)
     copies = [
@@ -78,8 +79,12 @@ def _source(source: Source, prediction: LabelledText, numbers: dict[str, int]) -
     return known[source.event] | told | {"copies": copies}
 
 
-def _page(chronology: Contents) -> str:
-    return html.head(chronology.command) + html.article(view_of(chronology)) + html.FOOT
+def _page(chronology: Contents, command: str | None = None) -> str:
+    return html.head(command) + html.article(view_of(chronology)) + html.FOOT
 
 
 EXPORT = Export([".html", ".htm"], _page)
+
+
+def for_job(command: str | None) -> Export:
+    return EXPORT._replace(content=partial(_page, command=command))

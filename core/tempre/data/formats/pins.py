@@ -7,7 +7,6 @@ each end may have `_text`, `_start`, `_end` and `_quote`, which then say what it
 import json
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ from tempre.errors import TempreError
 from tempre.files import PathLike, csv_text
 from tempre.temporal.schemes import CAUSAL_INVERSES, spelled
 from tempre.text.documents import CAUSAL, TEMPORAL
-from tempre.text.pins import EDITS, PlacedPin, Spot
+from tempre.text.pins import EDITS, PlacedPin, Spot, UnversionedPin, unversioned
 
 FORMAT = 2
 COLUMNS = (
@@ -54,7 +53,7 @@ def pins_of(rows: Iterable[tuple[Mapping[str, Any], str]]) -> list[PlacedPin]:
         except TempreError as error:
             raise TempreError(f"{place}: {error}") from None
     latest = max((version for version, _ in found), default=0)
-    return [replace(pin, unversioned=(version or latest) < 2) for version, pin in found]
+    return [unversioned(pin) if (version or latest) < 2 else pin for version, pin in found]
 
 
 def _column(name: str) -> str:
@@ -106,7 +105,7 @@ def pin_row(pin: PlacedPin) -> dict[str, Any]:
         if spot:
             row[f"{end}_start"], row[f"{end}_end"] = spot.span or (None, None)
             row[f"{end}_text"], row[f"{end}_quote"] = spot.words, spot.quote
-    row["format"] = 1 if pin.unversioned else FORMAT
+    row["format"] = 1 if isinstance(pin, UnversionedPin) else FORMAT
     return {key: row[key] for key in COLUMNS if row.get(key) not in (None, "")}
 
 

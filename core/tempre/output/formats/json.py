@@ -6,7 +6,7 @@ from typing import Any
 from tempre.data.formats.corpus_header import header_of
 from tempre.data.formats.part_rows import part_keys
 from tempre.output.formats import Format
-from tempre.output.labelled_text import LabelledText, Relation
+from tempre.output.labelled_text import LabelledText, Relation, lookup_of
 from tempre.output.reasons import basis_words, clash_quotes, date_words
 from tempre.text.documents import Document, Mention, creation_time
 
@@ -27,7 +27,7 @@ def times_row(document: Document) -> dict[str, Any]:
 
 
 def _event(prediction: LabelledText, event: Mention) -> dict[str, Any]:
-    told, date = prediction.lookup.events[event.id], prediction.lookup.date_of(event.id)
+    told, date = lookup_of(prediction).events[event.id], lookup_of(prediction).date_of(event.id)
     return {
         **_mention(prediction.document, event, "tense", "polarity"),
         "hypothetical": event.attributes.get("hypothetical") == "true",
@@ -49,16 +49,16 @@ def _event(prediction: LabelledText, event: Mention) -> dict[str, Any]:
 
 
 def _time(prediction: LabelledText, time: Mention) -> dict[str, Any]:
-    worked_out = prediction.lookup.time_value(time.id)
-    origin = worked_out.origin and prediction.lookup.pointer_name(worked_out.origin)
+    worked_out = lookup_of(prediction).time_value(time.id)
+    origin = worked_out.origin and lookup_of(prediction).pointer_name(worked_out.origin)
     mention = _mention(prediction.document, time, "type")
     return {**mention, "value": worked_out.value, "from": origin, "offset": worked_out.offset}
 
 
 def _relation(prediction: LabelledText, relation: Relation) -> dict[str, Any]:
     return {
-        "source": prediction.lookup.pointer_name(relation.source),
-        "target": prediction.lookup.pointer_name(relation.target),
+        "source": lookup_of(prediction).pointer_name(relation.source),
+        "target": lookup_of(prediction).pointer_name(relation.target),
         "label": relation.label,
         "probability": round(relation.probability, DIGITS),
         "local": relation.local,
@@ -68,7 +68,7 @@ def _relation(prediction: LabelledText, relation: Relation) -> dict[str, Any]:
 
 def _json(prediction: LabelledText) -> str:
     clashes = [
-        {"ids": [*map(prediction.lookup.pointer_name, names)], "quotes": quotes}
+        {"ids": [*map(lookup_of(prediction).pointer_name, names)], "quotes": quotes}
         for names, quotes in clash_quotes(prediction)
     ]
     row = {

@@ -5,20 +5,20 @@ from dataclasses import replace
 
 from tempre.data.formats.readings import WORKED_OUT, reading_row, strict_order
 from tempre.output.formats import Format
-from tempre.output.labelled_text import LabelledText
+from tempre.output.labelled_text import LabelledText, lookup_of
 from tempre.text.readings import DAY_OF_WRITING, Reading, When
 
 
 def _line(prediction: LabelledText) -> str:
-    spans, events = prediction.lookup.spans, {event.id for event in prediction.events}
+    spans, events = lookup_of(prediction).spans, {event.id for event in prediction.events}
     in_text = [name for name, (_, end) in spans.items() if end and name not in events]
     times = [_time(prediction, name) for name in in_text]
     known = {*in_text, DAY_OF_WRITING}
     told, pins = [], []
     for event in prediction.events:
-        date = prediction.lookup.date_of(event.id)
+        date = lookup_of(prediction).date_of(event.id)
         pointer = _telling_pointer(prediction, event.id)
-        pointed = prediction.lookup.time_value(pointer and When.of(pointer).start).value
+        pointed = lookup_of(prediction).time_value(pointer and When.of(pointer).start).value
         if (
             date.basis == "pinned"
             and date.value
@@ -28,10 +28,10 @@ def _line(prediction: LabelledText) -> str:
             same = [time for time in times if time.value == date.value]
             nearest = min(same, key=lambda time: abs(time.start - event.start), default=None)
             pointer = nearest.id if nearest else None
-            if not nearest and not prediction.lookup.events[event.id].retells:
+            if not nearest and not lookup_of(prediction).events[event.id].retells:
                 pins.append({"source": event.id, "target": date.value, "label": "ON"})
         when = {pointer: 1.0} if pointer and _within(pointer, known) else {}
-        told.append(replace(prediction.lookup.events[event.id], when=when))
+        told.append(replace(lookup_of(prediction).events[event.id], when=when))
     beliefs = (
         (r.source, r.target, r.label, 1.0 if r.pinned else r.probability)
         for r in prediction.relations
@@ -52,8 +52,11 @@ def _within(pointer: str, times: set[str]) -> bool:
 
 def _telling_pointer(prediction: LabelledText, event_id: str) -> str | None:
     """A telling has the date of its happening, but only the pointer that its own words give."""
-    chosen, event = prediction.lookup.date_of(event_id).when, prediction.lookup.events[event_id]
-    firsts = prediction.lookup.first_tellings
+    chosen, event = (
+        lookup_of(prediction).date_of(event_id).when,
+        lookup_of(prediction).events[event_id],
+    )
+    firsts = lookup_of(prediction).first_tellings
     others = (
         other
         for other in prediction.reading.events
@@ -64,11 +67,11 @@ def _telling_pointer(prediction: LabelledText, event_id: str) -> str | None:
 
 
 def _time(prediction: LabelledText, name: str) -> Reading.Time:
-    time = prediction.lookup.time_value(name)
-    origin = time.origin and prediction.lookup.pointer_name(time.origin)
-    usable = origin == DAY_OF_WRITING or prediction.lookup.spans.get(origin or "", (0, 0))[1]
+    time = lookup_of(prediction).time_value(name)
+    origin = time.origin and lookup_of(prediction).pointer_name(time.origin)
+    usable = origin == DAY_OF_WRITING or lookup_of(prediction).spans.get(origin or "", (0, 0))[1]
     pointer = {origin: 1.0} if origin and usable else {}
-    return Reading.Time(name, *prediction.lookup.spans[name], pointer, time.offset, time.value)
+    return Reading.Time(name, *lookup_of(prediction).spans[name], pointer, time.offset, time.value)
 
 
 FORMAT = Format([".readings.jsonl"], _line)

@@ -8,7 +8,7 @@ from typing import Any
 from tempre.data.formats.pins import pin_row
 from tempre.output.date_words import value_words
 from tempre.output.formats.html.relations import relations_data
-from tempre.output.labelled_text import LabelledText
+from tempre.output.labelled_text import LabelledText, lookup_of
 from tempre.output.ordering import drawable
 from tempre.output.reasons import basis_words, clash_words, date_words, shown_days
 from tempre.output.rows import Row, rows_of
@@ -25,7 +25,7 @@ SURE_DATE, SURE_EVENT = 0.8, 0.7
 def text_view(prediction: LabelledText) -> dict[str, Any]:
     rows, tellings = rows_of(prediction), defaultdict(list)
     listed = {row.id for row in rows}
-    for name, first in prediction.lookup.first_tellings.items():
+    for name, first in lookup_of(prediction).first_tellings.items():
         if name not in listed:
             tellings[first].append(name)
     corrections = (replace(pin, doc=prediction.id) for pin in prediction.corrections)
@@ -41,7 +41,7 @@ def text_view(prediction: LabelledText) -> dict[str, Any]:
 
 def _row(prediction: LabelledText, row: Row, retellings: list[str]) -> dict[str, Any]:
     sources = [source_data(prediction, name, 0) for name in (row.id, *retellings)]
-    date = prediction.lookup.date_of(row.id)
+    date = lookup_of(prediction).date_of(row.id)
     return {
         **{key: sources[0][key] for key in ("who", "says", "when", "basis", "status")},
         **{key: sources[0][key] for key in ("earliest", "latest")},
@@ -56,7 +56,7 @@ def _row(prediction: LabelledText, row: Row, retellings: list[str]) -> dict[str,
 
 def source_data(prediction: LabelledText, event_id: str, doc: int) -> dict[str, Any]:
     """`doc` is its document's place in the view. `rests` has the spans behind its date."""
-    lookup, when = prediction.lookup, date_words(prediction, event_id)
+    lookup, when = lookup_of(prediction), date_words(prediction, event_id)
     (start, end), date = lookup.spans[event_id], lookup.date_of(event_id)
     basis = lookup.basis_of(event_id) if when else None
     chain = [*lookup.chain_of(event_id), (date.when or "").partition("..")[2]] if when else []
@@ -80,7 +80,7 @@ def source_data(prediction: LabelledText, event_id: str, doc: int) -> dict[str, 
 
 
 def _doubts(prediction: LabelledText, event_id: str, dated: bool) -> Iterator[str]:
-    lookup = prediction.lookup
+    lookup = lookup_of(prediction)
     of_date, of_event = lookup.date_of(event_id).probability, lookup.events[event_id].probability
     if dated and of_date is not None and of_date < SURE_DATE:
         yield f"Its date has a probability of {of_date:.0%}."
@@ -92,7 +92,7 @@ def _doubts(prediction: LabelledText, event_id: str, dated: bool) -> Iterator[st
 
 def document_data(name: str, prediction: LabelledText, with_relations: bool) -> dict[str, Any]:
     """Each of the `clashes` has the starts of the events that it is about."""
-    lookup, clashes = prediction.lookup, []
+    lookup, clashes = lookup_of(prediction), []
     for names in prediction.dates.clashes:
         [words] = clash_words(replace(prediction, dates=replace(prediction.dates, clashes=[names])))
         about = [e.start for e in prediction.events if {e.id, *lookup.chain_of(e.id)} & {*names}]
