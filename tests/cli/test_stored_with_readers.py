@@ -180,9 +180,7 @@ def test_readings_and_predictions_give_their_events_and_dates_again(cli, name):
 
 def test_corrected_readings_bring_their_pins_when_they_are_the_input(cli):
     found = read_with(cli, "corrected.readings.jsonl", "corrected.readings.jsonl")
-    assert found.keys() == AS_CORRECTED.keys()
-    assert all(found[word][:2] == dated[:2] for word, dated in AS_CORRECTED.items())
-    assert found["closed"][2] == found["bought"][2] == "pinned"
+    assert found == AS_CORRECTED | BILLED
 
 
 @pytest.mark.parametrize(

@@ -473,6 +473,16 @@ class Unsigned(Years):
         return [self.Meaning(lambda reference: reference, offset="P2W") for _ in spans]
 
 
+@caught_by("tagger", "gives_valid_meanings_for_any_words", "in context, it gives no")
+class LostInContext(Years):
+    class Meaning(tempre.TimeTagger.Meaning):
+        def in_context(self, events, origin):
+            return None
+
+    def meanings(self, document, spans):
+        return [self.Meaning(lambda reference: reference) for _ in spans]
+
+
 class Surprise(tempre.Loss):
     """Sound."""
 

@@ -207,10 +207,10 @@ def test_readings_are_written_with_corrections(timeline, tmp_path, caplog):
     row = json.loads(path.read_text())
     assert [event["when"] for event in row["events"]][:4] == [None, "~t1", "t2", "t2"]
     assert row["times"][1]["value"] == "2024-03-13"
-    assert row["pins"] == [{"source": "e1", "target": "2024-03-10", "label": "ON"}]
+    assert [(*pin.values(),) for pin in row["pins"]] == [(a, b, c.upper()) for a, b, c in pins]
     assert tempre.load_data(path).readings["bakery"].order["e2", "e3"] == 1
     timeline(bakery(), path)
-    assert "comes with pins (2024-03-10)" in caplog.text
+    assert "comes with pins (closed ON 2024-03-10; appeal ON 2024-03-13)" in caplog.text
 
 
 def test_a_released_prediction_is_a_reading():

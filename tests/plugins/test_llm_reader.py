@@ -331,3 +331,30 @@ def test_it_conforms():
     with stand_in(reply, "reader") as (server, requests):
         notes = [check() for check in conformance_checks("reader", "llm", settings=server)]
     assert requests and {*notes} == {None, "it needs no training"}
+
+
+@pytest.mark.parametrize(
+    ("status", "right", "wrong"),
+    [("plan", "2024-05-20", "2024-05-13"), ("", "2024-05-13", "2024-05-20")],
+)
+def test_a_value_is_checked_against_the_meaning_in_its_context(status, right, wrong):
+    def notices(value):
+        answer = f"t1|1|Monday|date||{value}\ne1|1|swap||Pump swap|t1|{status}\nend"
+        return " ".join(believed(answer, "Pump swap Monday.", "2024-05-16").notices)
+
+    assert not notices(right)
+    assert f"the model has {wrong}, but the words give {right}" in notices(wrong)
+
+
+def test_a_clause_is_counted_backward_whatever_sign_the_model_gives():
+    def reading(offset, value):
+        answer = (
+            f"t1|1|9 May 2021|||2021-05-09\nt2|1|a week after|e1|{offset}|{value}\n"
+            "e1|1|resigned|She|resigned|t1|\ne2|1|charged|she|was charged|t2|\nend"
+        )
+        return believed(answer, "She resigned on 9 May 2021, a week after she was charged.")
+
+    assert not reading("-P1W", "2021-05-02").notices
+    forward = reading("+P1W", "2021-05-16")
+    assert "the model has +P1W, but the words give -P1W" in forward.notices[0]
+    assert not forward.events[1].when

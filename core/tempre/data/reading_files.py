@@ -1,7 +1,7 @@
 """Reading a file of readings, for corpora and readers."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from tempre.json_rows import Row, read_sound_rows
 from tempre.temporal.dating import dated, parse_date
 from tempre.temporal.schemes import START_POINTS
 from tempre.text.documents import Document
-from tempre.text.readings import Reading, When
+from tempre.text.readings import WORKED_OUT, Reading, When
 
 
 class ReadingRow(NamedTuple):
@@ -59,7 +59,7 @@ def _parsed(row: Row, texts: Mapping[str, str], recount: bool) -> ReadingRow:
 
 
 def _uncounted(time: Any) -> Any:
-    counted = isinstance(time, dict) and time.get("value") == time.get(readings.WORKED_OUT)
+    counted = isinstance(time, dict) and time.get("value") == time.get(WORKED_OUT)
     return {**time, "value": None} if counted and time.get("from") else time
 
 
@@ -76,16 +76,12 @@ def _as_reading(row: Mapping[str, Any]) -> tuple[dict[str, Any], dict[tuple[str,
             if r["label"] in ("IS_INCLUDED", "SIMULTANEOUS")
         }
         events = [{"when": lies_in.get(event["id"]), **event} for event in row["events"]]
-        pins = []
         for event in events:
-            if event["when"] and (time := outside.get(When.of(event["when"]).start)):
+            if event["when"] and When.of(event["when"]).start in outside:
                 event["when"] = None
-                pins += [{"source": event["id"], "target": time["value"], "label": "ON"}] * (
-                    event.get("basis") == "pinned" and not event.get("retells")
-                )
+        pins = [*_pins_of(row, {name: time["value"] for name, time in outside.items()})]
         times = [
-            {**time, readings.WORKED_OUT: time.get("value")}
-            | ({"from": None} if time.get("from") in outside else {})
+            {**time, "from": None} if time.get("from") in outside else time
             for time in row.get("times", ())
             if time["end"]
         ]
@@ -98,6 +94,19 @@ def _as_reading(row: Mapping[str, Any]) -> tuple[dict[str, Any], dict[tuple[str,
         cause = f"lacks {error}" if isinstance(error, KeyError) else "has a value of the wrong kind"
         raise TempreError(f"This is a prediction of tempre's, but {cause}. Restore it.") from None
     return {**row, "events": events, "times": times, "pins": pins}, order
+
+
+def _pins_of(prediction: Mapping[str, Any], values: Mapping[str, str]) -> Iterator[dict[str, str]]:
+    """Its pinned relations and the user's wordings. `values` are of the times without words."""
+    for relation in (*prediction["relations"], *prediction.get("time_relations", ())):
+        if relation.get("pinned"):
+            ends = {end: values.get(relation[end]) or relation[end] for end in ("source", "target")}
+            is_on = relation["label"] == "IS_INCLUDED" and relation["target"] in values
+            yield ends | {"label": "ON" if is_on else relation["label"]}
+    for event in prediction["events"]:
+        for label, words in zip(("WHO", "WHAT"), event.get("wording", ()), strict=False):
+            if words:
+                yield {"source": event["id"], "target": words, "label": label}
 
 
 def _with_text(row: Mapping[str, Any], texts: Mapping[str, str]) -> Mapping[str, Any]:

@@ -27,6 +27,8 @@ class Lookup:
         self.first_tellings = {name: name for name in self.events} | reading.first_tellings()
         self._tagged = {time.id: TimeValue(time.attributes.get("value")) for time in document.times}
         self._times = {**self._tagged, **dates.times, DAY_OF_WRITING: TimeValue(document.date)}
+        self._given = {(time.id, time.value) for time in reading.times}
+        self._given |= {(pin.source, self.time_value(pin.target).value) for pin in document.pins}
 
     def date_of(self, event_id: str) -> EventDate:
         known = self._dates.events
@@ -34,6 +36,11 @@ class Lookup:
 
     def time_value(self, time_id: str | None) -> TimeValue:
         return self._times.get(time_id or "", TimeValue())
+
+    def is_worked_out(self, time_id: str) -> bool:
+        """Whether its value was counted from its origin, and not given by the reading or a pin."""
+        time = self.time_value(time_id)
+        return bool(time.origin and time.value) and (time_id, time.value) not in self._given
 
     def anchor_of(self, event_id: str) -> str | None:
         """The id of the document's time in which the event starts, if that has a value."""

@@ -50,6 +50,7 @@ class ByReader(Pipeline):
 
     def check(self, document: Document) -> None:
         notices.check_times(document, used=True)
+        notices.note_unused_reading(document, self.reader)
         if self.reader.english_only:
             preparation.check_words(document.text)
             notices.note_language(document)
@@ -104,6 +105,11 @@ class ByReader(Pipeline):
         document, calendar = text.document, self._calendar(text)
         dates = calendar.dates()
         if not self.pair_scorer and self.adds_pairs and self.window is None and not text.paired:
+            # A retelling that a pin has set apart needs pairs, so that its dates order it.
+            if apart := scored.retellings.keys() - text.retellings.keys():
+                every = pairing.reading_pairs(document, text.listed_events, text.reading)
+                new = (pair for pair in every if apart & {pair.source, pair.target})
+                document = document.with_pairs([*document.pairs, *new])
             far = pairing.date_pairs(document, text.listed_events, dates, calendar.before)
             document = document.with_pairs([*document.pairs, *far])
         added, pinned = pinning.pinned_pairs(document, start_pins.between_events(text), self.scheme)

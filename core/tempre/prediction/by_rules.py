@@ -54,6 +54,7 @@ class ByRules(Pipeline):
     def check(self, document: Document) -> None:
         preparation.check_words(document.text)
         notices.check_times(document, self.scorer.handles_times or bool(document.pins))
+        notices.note_unused_reading(document)
         if not document.events and document.text.strip() and self.detector is None:
             raise TempreError(
                 "the text has no marked events, and the run has no event detector. Mark them "

@@ -10,18 +10,22 @@ from tempre.prediction.attributes import described
 from tempre.prediction.stages import Read
 from tempre.temporal.calendar.dates import Dates
 from tempre.text.documents import Document, Mention, creation_time, free_ids, in_text
-from tempre.text.readings import DAY_OF_WRITING, Reading, When
+from tempre.text.readings import DAY_OF_WRITING, WORKED_OUT, Reading, When
 
 _LABEL_OF_SIGN = {"": "IS_INCLUDED", "~": "IS_INCLUDED", "<": "BEFORE", ">": "AFTER"}
 _NO_DATES = ("DURATION", "SET")
 
 
 def with_given_values(reading: Reading, given: Document) -> Reading:
-    """A full date that the user has given a time stands, whatever the tagger makes of its words."""
+    """A full date that the user has given a time stands, whatever the tagger makes of its words.
+
+    One that tempre counted, and that the user has left as it was, is counted afresh.
+    """
     values = {
         (time.start, time.end): value
         for time in given.times
         if (value := time.attributes.get("value", ""))[:1].isdigit() and "X" not in value
+        if value != time.attributes.get(WORKED_OUT)
     }
     times = [replace(t, value=values.get((t.start, t.end), t.value)) for t in reading.times]
     return replace(reading, times=times)

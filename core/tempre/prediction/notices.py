@@ -6,6 +6,8 @@ from itertools import pairwise
 
 from tempre.errors import TempreError, some_of
 from tempre.output.labelled_text import LabelledText
+from tempre.plugins.base import Plugin
+from tempre.plugins.registry import record_of
 from tempre.temporal.periods import period_of
 from tempre.text.documents import Document
 from tempre.text.language import foreign_language
@@ -39,6 +41,17 @@ def check_times(document: Document, used: bool) -> None:
                     f"the time {time.id} at offset {time.start} is faulty. {error}"
                 ) from None
             log.warning("%s, time %s: %s", document.id, time.id, error)
+
+
+def note_unused_reading(document: Document, reader: Plugin | None = None) -> None:
+    """As an input, a row of readings is a document like any other, and is read again."""
+    has_one = any(event.attributes.keys() & {"who", "what", "when"} for event in document.events)
+    if has_one and not (reader and record_of("reader", reader).name == "file"):
+        log.warning(
+            "%s comes with a reading, of which only the events, the values and the pins are used. "
+            "To keep all of it, add --reader file --set reader.path=FILE.",
+            document.id,
+        )
 
 
 def note_language(document: Document) -> None:

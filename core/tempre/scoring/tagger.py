@@ -10,6 +10,7 @@ from tempre.plugins.base import Plugin
 from tempre.plugins.registry import record_of
 from tempre.temporal.periods import TYPES, period_of
 from tempre.text.documents import Document, Mention, with_times
+from tempre.text.readings import Reading
 
 DEFAULT_TAGGER = "english-rules"
 
@@ -30,6 +31,17 @@ class TimeTagger(Plugin):
         value: Callable[[str | None], str | None]
         offset: str | None = None
         side: int = 0
+
+        def in_context(
+            self, events: Sequence[Reading.Event], origin: Sequence[Reading.Event | Reading.Time]
+        ) -> "TimeTagger.Meaning":
+            """The meaning to use once a reading says what the time is counted from.
+
+            `events` start in the time. `origin` has the mention that it is counted from, and then
+            that one's other tellings. For the day of writing it is empty. By default nothing
+            changes. A subclass may, for one, put a plan's "Monday" after its reference.
+            """
+            return self
 
     @abstractmethod
     def tag(self, document: Document) -> Iterable[tuple[int, int, str, str | None]]:

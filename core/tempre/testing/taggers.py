@@ -4,11 +4,12 @@ import re
 from datetime import date
 from itertools import pairwise
 
-from tempre.scoring.tagger import tagged
+from tempre.scoring.tagger import TimeTagger, tagged
 from tempre.temporal.dating import dated
 from tempre.temporal.periods import period_of
 from tempre.testing.suite import Suite, require
 from tempre.text.documents import Document
+from tempre.text.readings import Reading
 
 STORY = "The mill opened in 1987. It shut yesterday, and is to be sold today or next year."
 AWKWARD = [
@@ -57,17 +58,29 @@ class TaggerSuite(Suite):
             require(len(meanings) == len(spans), "`meanings` must give one for each span.")
             for meaning, (start, end) in zip(meanings, spans, strict=True):
                 place = f"For {text[start:end]!r}"
-                require(meaning.side in (-1, 0, 1), f"{place}, the side is none of -1, 0 and 1.")
-                require(
-                    meaning.offset is None or bool(_OFFSET.fullmatch(meaning.offset)),
-                    f"{place}, the offset {meaning.offset!r} is no signed duration, like -P2W.",
-                )
-                values = [*map(meaning.value, REFERENCES)]
-                for value in filter(None, values):
-                    period_of(value)
-                again = [*map(meaning.value, REFERENCES[::-1])][::-1]
-                require(values == again, f"{place}, an earlier reference changes the value.")
+                _check_meaning(meaning, place)
+                event = Reading.Event("e1", *words[-1], status="plan")
+                for origin in (
+                    [],
+                    [Reading.Time("t1", *words[0])],
+                    [Reading.Event("e2", *words[0])],
+                ):
+                    _check_meaning(meaning.in_context([event], origin), f"{place} in context")
 
     def _found(self, text: str, written: str | None) -> list[tuple[int, int, str]]:
         times = tagged(dated(Document("check", text), written), self.plugin).times
         return [(t.start, t.end, t.attributes.get("value", "")) for t in times if t.end]
+
+
+def _check_meaning(meaning: TimeTagger.Meaning, place: str) -> None:
+    require(isinstance(meaning, TimeTagger.Meaning), f"{place}, it gives no TimeTagger.Meaning.")
+    require(meaning.side in (-1, 0, 1), f"{place}, the side is none of -1, 0 and 1.")
+    require(
+        meaning.offset is None or bool(_OFFSET.fullmatch(meaning.offset)),
+        f"{place}, the offset {meaning.offset!r} is no signed duration, like -P2W.",
+    )
+    values = [*map(meaning.value, REFERENCES)]
+    for value in filter(None, values):
+        period_of(value)
+    again = [*map(meaning.value, REFERENCES[::-1])][::-1]
+    require(values == again, f"{place}, an earlier reference changes the value.")

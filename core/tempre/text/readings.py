@@ -12,6 +12,8 @@ Span: TypeAlias = tuple[int, int]
 # The name by which a pointer knows the day of writing.
 DAY_OF_WRITING = "date"
 STATUSES = ("happened", "plan", "not")
+# A time's key for the value that tempre counted for it, by which an edited value is told apart.
+WORKED_OUT = "worked_out"
 
 _WHEN = re.compile(r"(?P<sign>[~<>]?)(?P<start>[^~<>]*?)(?:\.\.(?P<until>[^~<>]+))?", re.DOTALL)
 

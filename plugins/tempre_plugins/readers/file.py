@@ -49,7 +49,7 @@ class File(tempre.Reader):
                 labelled, reading = self._find(document, by_words, bool(answers))
                 if labelled.text != document.text:
                     reading = _respaced(reading, labelled.text, document.text)
-                reading = replace(reading, notices=[*_notices(labelled, document)])
+                reading = replace(reading, notices=[*_notices(labelled, reading, document)])
             if document.events:
                 reading = of_given_events(reading, document.events)
             if not self.options.values:
@@ -118,18 +118,30 @@ def _contents(
     return found, answers
 
 
-def _notices(labelled: Document, document: Document) -> Iterator[str]:
+def _notices(labelled: Document, reading: Reading, document: Document) -> Iterator[str]:
     if labelled.date and labelled.date != document.date:
         yield (
             f"Its reading is dated {labelled.date}, and the text {document.date or 'is not'}. "
             f"Pass --date {labelled.date} if that is its date."
         )
-    if labelled.pins and not document.events:
-        dates = ", ".join(pin.target for pin in labelled.pins)
-        yield (
-            f"Its reading comes with pins ({dates}), which no reader can apply. To keep them, give "
-            "the file of readings in place of the text, or pass --pins."
+    # A reader is shown no pins, but the row of a reading brings its own when it is the input.
+    if any(event.attributes.keys() & {"who", "what", "when"} for event in document.events):
+        return
+    if lost := [pin for pin in labelled.pins if not _is_in_the_order(pin, reading)]:
+        words = {event.id: labelled.event_text(event.id) for event in labelled.events}
+        pins = "; ".join(
+            f"{words.get(p.source, p.source)} {p.label} {words.get(p.target, p.target)}"
+            for p in lost
         )
+        yield (
+            f"Its reading comes with pins ({pins}), which no reader can apply. To keep them, give "
+            "a file of readings in place of the text, or pass --pins."
+        )
+
+
+def _is_in_the_order(pin: tempre.Pair, reading: Reading) -> bool:
+    ends = {"BEFORE": (pin.source, pin.target), "AFTER": (pin.target, pin.source)}
+    return ends.get(pin.label or "") in reading.order
 
 
 def _unspaced(text: str) -> str:

@@ -12,6 +12,7 @@ import pydantic
 
 from tempre.data import gold
 from tempre.data.formats.corpus_header import VERSION
+from tempre.data.formats.part_rows import part_keys
 from tempre.data.formats.sources import Entry
 from tempre.errors import TempreError, some_of
 from tempre.temporal.dating import parse_date
@@ -24,8 +25,6 @@ from tempre.text.readings import Reading, faults_in
 log = logging.getLogger(__name__)
 
 KEYS = ("genre", "order", "source", "licence")
-# A time's key for the value that tempre counted for it, by which an edited value is told apart.
-WORKED_OUT = "worked_out"
 # Closing the order takes time in the cube of this count.
 MOST_EVENTS = 2_000
 _OFFSET = re.compile(r"[+-]P(?=.*\d)([\d.]+[YMWD])*(T([\d.]+[HMS])+)?")
@@ -229,6 +228,7 @@ def reading_row(document: Document, reading: Reading, genre: str | None = None) 
         words = document.text[node.start : node.end]
         return {"id": node.id, "start": node.start, "end": node.end, "text": words}
 
+    pins = [{"source": p.source, "target": p.target, "label": p.label} for p in document.pins]
     return {
         "id": document.id,
         "format": VERSION,
@@ -247,6 +247,8 @@ def reading_row(document: Document, reading: Reading, genre: str | None = None) 
             for event in reading.events
         ],
         "order": [[[name] for name in chain] for chain in _chains(reading)],
+        **({"pins": pins} if pins else {}),
+        **part_keys(document),
     }
 
 

@@ -9,6 +9,7 @@ from tempre.output.formats import Format
 from tempre.output.labelled_text import LabelledText, Relation, lookup_of
 from tempre.output.reasons import basis_words, clash_quotes, date_words
 from tempre.text.documents import Document, Mention, creation_time
+from tempre.text.readings import WORKED_OUT
 
 DIGITS = 4
 
@@ -49,10 +50,15 @@ def _event(prediction: LabelledText, event: Mention) -> dict[str, Any]:
 
 
 def _time(prediction: LabelledText, time: Mention) -> dict[str, Any]:
-    worked_out = lookup_of(prediction).time_value(time.id)
-    origin = worked_out.origin and lookup_of(prediction).pointer_name(worked_out.origin)
-    mention = _mention(prediction.document, time, "type")
-    return {**mention, "value": worked_out.value, "from": origin, "offset": worked_out.offset}
+    lookup = lookup_of(prediction)
+    found = lookup.time_value(time.id)
+    return {
+        **_mention(prediction.document, time, "type"),
+        "value": found.value,
+        "from": found.origin and lookup.pointer_name(found.origin),
+        "offset": found.offset,
+        **({WORKED_OUT: found.value} if lookup.is_worked_out(time.id) else {}),
+    }
 
 
 def _relation(prediction: LabelledText, relation: Relation) -> dict[str, Any]:

@@ -1,62 +1,83 @@
 """A reading for each document, as it stands after decoding and corrections."""
 
 import json
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from tempre.data.formats.readings import WORKED_OUT, reading_row, strict_order
+from tempre.data.formats.readings import reading_row, strict_order
 from tempre.output.formats import Format
 from tempre.output.labelled_text import LabelledText, lookup_of
-from tempre.text.readings import DAY_OF_WRITING, Reading, When
+from tempre.output.statements import statement, who_and_what
+from tempre.text.documents import Pair
+from tempre.text.readings import DAY_OF_WRITING, WORKED_OUT, Reading, When
 
 
 def _line(prediction: LabelledText) -> str:
-    spans, events = lookup_of(prediction).spans, {event.id for event in prediction.events}
-    in_text = [name for name, (_, end) in spans.items() if end and name not in events]
+    lookup = lookup_of(prediction)
+    in_text = [name for name, (_, end) in lookup.spans.items() if end and name not in lookup.events]
     times = [_time(prediction, name) for name in in_text]
-    known = {*in_text, DAY_OF_WRITING}
-    told, pins = [], []
-    for event in prediction.events:
-        date = lookup_of(prediction).date_of(event.id)
-        pointer = _telling_pointer(prediction, event.id)
-        pointed = lookup_of(prediction).time_value(pointer and When.of(pointer).start).value
-        if (
-            date.basis == "pinned"
-            and date.value
-            and not (pointer and pointed == date.value and _within(pointer, known))
-        ):
-            # A reading points to words, and the text may have none for a user's date.
-            same = [time for time in times if time.value == date.value]
-            nearest = min(same, key=lambda time: abs(time.start - event.start), default=None)
-            pointer = nearest.id if nearest else None
-            if not nearest and not lookup_of(prediction).events[event.id].retells:
-                pins.append({"source": event.id, "target": date.value, "label": "ON"})
-        when = {pointer: 1.0} if pointer and _within(pointer, known) else {}
-        told.append(replace(lookup_of(prediction).events[event.id], when=when))
+    told = [_event(prediction, event.id, times) for event in prediction.events]
     beliefs = (
         (r.source, r.target, r.label, 1.0 if r.pinned else r.probability)
         for r in prediction.relations
     )
     row = reading_row(
-        prediction.document, Reading(told, times, strict_order(beliefs, prediction.scheme))
+        replace(prediction.document, pins=(*_pins(prediction), *_wordings(prediction))),
+        Reading(told, times, strict_order(beliefs, prediction.scheme)),
     )
-    given = {time.id for time in prediction.reading.times if time.value}
     for time in row["times"]:
-        if time["from"] and time["value"] and time["id"] not in given:
+        if time["from"] and lookup.is_worked_out(time["id"]):
             time[WORKED_OUT] = time["value"]
-    return json.dumps(row | ({"pins": pins} if pins else {})) + "\n"
+    return json.dumps(row) + "\n"
 
 
-def _within(pointer: str, times: set[str]) -> bool:
-    return {*When.of(pointer)[1:]} <= {*times, None}
+def _event(prediction: LabelledText, name: str, times: Sequence[Reading.Time]) -> Reading.Event:
+    lookup, known = lookup_of(prediction), {DAY_OF_WRITING, *(time.id for time in times)}
+    event, date = lookup.events[name], lookup.date_of(name)
+    pointer = _telling_pointer(prediction, name)
+    if pointer and not {*When.of(pointer)[1:]} <= {*known, None}:
+        pointer = None
+    pointed = lookup.time_value(pointer and When.of(pointer).start).value
+    if date.basis == "pinned" and date.value and pointed != date.value:
+        # A reading points to words, and the text may have none for a user's date.
+        same = [time for time in times if time.value == date.value]
+        nearest = min(same, key=lambda time: abs(time.start - event.start), default=None)
+        pointer = nearest.id if nearest else None
+    return replace(event, when={pointer: 1.0} if pointer else {})
+
+
+def _pins(prediction: LabelledText) -> Iterator[Pair]:
+    """Each that was applied, with the value in place of a time that has no words."""
+    lookup = lookup_of(prediction)
+
+    def named(end: str) -> str:
+        name = lookup.pointer_name(end)
+        has_no_words = name != DAY_OF_WRITING and not lookup.spans[name][1]
+        return (has_no_words and lookup.time_value(name).value) or name
+
+    for pin in prediction.document.pins:
+        # Where labels compare only starts, lying in a time is SIMULTANEOUS.
+        lies_in = pin.label == "IS_INCLUDED" or (
+            pin.label == "SIMULTANEOUS" and "IS_INCLUDED" not in prediction.scheme.labels()
+        )
+        label = "ON" if lies_in and pin.target not in lookup.events else pin.label
+        yield Pair(named(pin.source), named(pin.target), label, pin.kind)
+
+
+def _wordings(prediction: LabelledText) -> Iterator[Pair]:
+    """The user's words, where spans of the text do not give them."""
+    unworded = replace(prediction, wordings={})
+    for name in prediction.wordings:
+        if statement(prediction, name) != statement(unworded, name):
+            parts = zip(("WHO", "WHAT"), who_and_what(prediction, name), strict=True)
+            yield from (Pair(name, words, label) for label, words in parts if words)
 
 
 def _telling_pointer(prediction: LabelledText, event_id: str) -> str | None:
     """A telling has the date of its happening, but only the pointer that its own words give."""
-    chosen, event = (
-        lookup_of(prediction).date_of(event_id).when,
-        lookup_of(prediction).events[event_id],
-    )
-    firsts = lookup_of(prediction).first_tellings
+    lookup = lookup_of(prediction)
+    chosen, event = lookup.date_of(event_id).when, lookup.events[event_id]
+    firsts = lookup.first_tellings
     others = (
         other
         for other in prediction.reading.events
@@ -67,11 +88,12 @@ def _telling_pointer(prediction: LabelledText, event_id: str) -> str | None:
 
 
 def _time(prediction: LabelledText, name: str) -> Reading.Time:
-    time = lookup_of(prediction).time_value(name)
-    origin = time.origin and lookup_of(prediction).pointer_name(time.origin)
-    usable = origin == DAY_OF_WRITING or lookup_of(prediction).spans.get(origin or "", (0, 0))[1]
+    lookup = lookup_of(prediction)
+    time = lookup.time_value(name)
+    origin = time.origin and lookup.pointer_name(time.origin)
+    usable = origin == DAY_OF_WRITING or lookup.spans.get(origin or "", (0, 0))[1]
     pointer = {origin: 1.0} if origin and usable else {}
-    return Reading.Time(name, *lookup_of(prediction).spans[name], pointer, time.offset, time.value)
+    return Reading.Time(name, *lookup.spans[name], pointer, time.offset, time.value)
 
 
 FORMAT = Format([".readings.jsonl"], _line)

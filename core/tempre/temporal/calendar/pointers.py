@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from math import inf
-from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
+from typing import NamedTuple, Protocol, TypeAlias
 
 from tempre.temporal.calendar.arithmetic import Offset, Span, offset_of, shifted, span_of
 from tempre.temporal.calendar.pinning import Claim
@@ -33,16 +33,9 @@ class Meaning(Protocol):
     def offset(self) -> str | None: ...
     @property
     def side(self) -> int: ...
-
-
-@runtime_checkable
-class Adaptable(Protocol):
-    """A meaning that depends on how a reading uses its time."""
-
-    def as_read(self, events: Sequence[Reading.Event], origin: Sequence[Mention], /) -> Meaning:
-        """`events` start in the time. `origin` has the mention that it is counted from, and then
-        that one's other tellings. For the day of writing it is empty.
-        """
+    def in_context(
+        self, events: Sequence[Reading.Event], origin: Sequence[Mention]
+    ) -> "Meaning": ...
 
 
 class Sense(NamedTuple):
@@ -118,7 +111,7 @@ class Nodes:
         date_at: Callable[[int], str | None] | None,
     ) -> "Nodes":
         firsts = reading.first_tellings()
-        meanings = {**meanings, **_as_read(reading, firsts, meanings)}
+        meanings = {**meanings, **_in_context(reading, firsts, meanings)}
         senses = {time.id: Sense.of(time, meanings.get(time.id)) for time in reading.times}
         nodes = cls(firsts, senses, {DAY_OF_WRITING: date})
 
@@ -269,10 +262,10 @@ class Values:
         return chosen._replace(chance=chances[kind])
 
 
-def _as_read(
+def _in_context(
     reading: Reading, firsts: Mapping[str, str], meanings: Mapping[str, Meaning]
 ) -> dict[str, Meaning]:
-    """The meanings that adapt, each to the likeliest pointers to and from its time."""
+    """For each time that has an origin, its meaning under the likeliest pointers to and from it."""
     mentions: dict[str, Mention] = {time.id: time for time in reading.times}
     tellings: dict[str, list[Reading.Event]] = defaultdict(list)
     starting: dict[str | None, list[Reading.Event]] = defaultdict(list)
@@ -283,11 +276,11 @@ def _as_read(
             starting[When.of(max(event.when, key=event.when.__getitem__)).start].append(event)
     adapted: dict[str, Meaning] = {}
     for time in reading.times:
-        if time.origin and isinstance(meaning := meanings.get(time.id), Adaptable):
+        if time.origin and (meaning := meanings.get(time.id)):
             name = max(time.origin, key=time.origin.__getitem__)
             others = (event for event in tellings.get(firsts.get(name, ""), ()) if event.id != name)
             origin = [mentions[name], *others] if name in mentions else []
-            adapted[time.id] = meaning.as_read(starting[time.id], origin)
+            adapted[time.id] = meaning.in_context(starting[time.id], origin)
     return adapted
 
 

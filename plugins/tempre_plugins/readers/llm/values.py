@@ -1,6 +1,7 @@
 """Working each time's value out again, so that the model's own is used only as a last resort."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -69,6 +70,13 @@ class Values:
             starts[firsts[event.id]] += [start[1] for start in found if start]
         # By event, the times in which any of its tellings has it start.
         self._starts = {name: starts[first] for name, first in firsts.items()}
+        self._starting: dict[str, list[Reading.Event]] = defaultdict(list)
+        tellings: dict[str, list[Reading.Event]] = defaultdict(list)
+        for event in reading.events:
+            tellings[firsts[event.id]].append(event)
+            for pointer in event.when:
+                self._starting[pointer.lstrip("~<>").partition("..")[0]].append(event)
+        self._tellings = {name: tellings[first] for name, first in firsts.items()}
         self.verdicts: dict[str, Verdict] = {}
         for name in self._after_their_origins():
             self.verdicts[name] = self._verdict(self._times[name])
@@ -90,6 +98,14 @@ class Values:
             ],
             times=[replace(t, origin={}) if withheld & {*t.origin} else t for t in times],
         )
+
+    def _meaning(self, time: Reading.Time) -> tempre.TimeTagger.Meaning:
+        """As the calendar will take it, once the time has this origin."""
+        if not (name := next(iter(time.origin), None)):
+            return self._meanings[time.id]
+        tellings = sorted(self._tellings.get(name, ()), key=lambda event: event.id != name)
+        origin = [self._times[name]] if name in self._times else tellings
+        return self._meanings[time.id].in_context(self._starting[time.id], origin)
 
     def _sources(self, time: Reading.Time) -> list[str]:
         return [source for name in time.origin for source in self._starts.get(name, [name])]
@@ -126,6 +142,7 @@ class Values:
             return self._verdict(replace(time, offset=None))
         known = [v for name in self._sources(time) if _period(v := self._value_of(name, time))]
         reference = min(known, key=lambda v: (not _dated(v), _length(v)), default=None)
+        # Words that the tagger knows are left to it, also where it sees no date in this context.
         meaning = self._meanings[time.id]
         if self._dates_its_clause(time):
             return self._by_the_model(time, reference)._replace(unchecked=False)
@@ -134,11 +151,15 @@ class Values:
         return self._by_the_model(time, reference)
 
     def _dates_its_clause(self, time: Reading.Time) -> bool:
-        """In "it shut, two days after a barge hit it", the hit lies two days before."""
+        """In "it shut, two days after a barge hit it", the hit lies two days before.
+
+        This is for such a sentence where the tagger, in context too, counts forward.
+        """
         offset, places = self._meanings[time.id].offset, self._places
         return bool(
             time.offset
             and offset
+            and offset == self._meaning(time).offset
             and _same_distance(time.offset.translate(_OTHER_SIGN), offset)
             and not _same_distance(time.offset, offset)
             and _CONJUNCTION.search(self.document.text, time.start, time.end + 1)
@@ -149,7 +170,7 @@ class Values:
         )
 
     def _by_the_tagger(self, time: Reading.Time, reference: str | None) -> Verdict:
-        meaning, claimed = self._meanings[time.id], time.value
+        meaning, claimed = self._meaning(time), time.value
         worked, bare = meaning.value(reference), replace(time, offset=None, value=None)
         if time.offset and meaning.offset and not _same_distance(time.offset, meaning.offset):
             # With the other sign, the two do not even count from the same thing.
@@ -177,13 +198,14 @@ class Values:
 
     def _without_reference(self, time: Reading.Time, worked: str | None) -> Verdict:
         """The claim stands if the date, or a time before it, is a reference that leads to it."""
-        meaning, claimed = self._meanings[time.id], _period(time.value)
+        claimed = _period(time.value)
         bare = replace(time, offset=None, value=None)
         earlier = [name for name in self.verdicts if self._times[name].start < time.start]
         for name in () if time.origin else (DAY_OF_WRITING, *reversed(earlier)):
-            found = _period(value := meaning.value(self._value_of(name, time)))
+            counted = replace(bare, origin={name: 1.0})
+            found = _period(value := self._meaning(counted).value(self._value_of(name, time)))
             if found and _within(found, claimed) and _within(claimed, found):
-                return Verdict(replace(bare, origin={name: 1.0}), value)
+                return Verdict(counted, value)
         objection = f"the model has {time.value}, but counts it from nothing that has such a date"
         return Verdict(bare, worked, objection)
 

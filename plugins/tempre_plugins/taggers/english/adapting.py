@@ -1,7 +1,7 @@
 """What a reading adds to the meaning of a time: which way from its origin it lies."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -25,9 +25,10 @@ MOST_ENTRIES = 50
 
 @dataclass(frozen=True)
 class Adaptable(tempre.TimeTagger.Meaning):
-    """The calendar calls `as_read` with the events that start in the time, and with its origin."""
+    words: "Words" = field(kw_only=True, repr=False)
 
-    as_read: Callable[[Events, Origin], Meaning] = field(kw_only=True)
+    def in_context(self, events: Events, origin: Origin) -> Meaning:
+        return self.words.in_context(events, origin)
 
 
 class Words:
@@ -40,9 +41,9 @@ class Words:
 
     def meaning(self) -> Meaning:
         alone = meaning_of(self.phrase, self.setting)
-        return Adaptable(alone.value, alone.offset, alone.side, as_read=self.as_read)
+        return Adaptable(alone.value, alone.offset, alone.side, words=self)
 
-    def as_read(self, events: Events, origin: Origin) -> Meaning:
+    def in_context(self, events: Events, origin: Origin) -> Meaning:
         phrase, slots = self.phrase, self.phrase.slots
         if "age" in slots and origin and not self.reader.tells_of_a_birth:
             return self._from_the_present_age()
