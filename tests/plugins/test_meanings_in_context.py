@@ -131,3 +131,31 @@ def test_an_age_counts_only_from_a_birth_or_a_stated_age():
     assert days("She was [e1>t1 born] in [t1 1950]." + later) == "1978-01-01/1979-12-30"
     assert days("She was [e1>t1 crowned] in [t1 1950]." + later) == ".."
     assert days("A 48-year-old [e1>t1 came] in [t1 2018]." + later) == "1997-01-01/1999-12-31"
+
+
+@pytest.mark.parametrize("entry", ["{} {}", "{}: {}", "- {} - {}", "| {} | {} |"])
+@pytest.mark.parametrize(
+    ("heads", "expected"),
+    [
+        (("0215", "1145", "1600"), "1955-08-17"),
+        (("1145", "1930", "2240"), "1955-08-17"),
+        (("1914", "1918", "1939"), "1918-01-01/1918-12-31"),
+        (("0800", "1918", "1989"), "1918-01-01/1918-12-31"),
+        (("2030", "2050", "2100"), "2050-01-01/2050-12-31"),
+    ],
+)
+def test_four_figures_that_head_a_logs_entries_are_no_years(entry, heads, expected):
+    first, second, third = heads
+    rows = [(first, "Smoke"), (f"[t2>t1 {second}]", "Fire [e9>t2 out]"), (third, "Under way")]
+    lines = ["Deck log, [t1 17 August 1955]", *(entry.format(*row) for row in rows)]
+    assert days("\n".join(lines), written=None) == expected
+
+
+def test_a_log_that_runs_past_midnight_is_tagged_with_the_next_day():
+    text = "3 May 2021\n1950 Door forced\n2310 Police came\n0040 Door boarded"
+    tagged = tempre.load_plugin("tagger", "english-rules").tag(tempre.Document("log", text))
+    assert [value for *_, value in tagged][1:] == [
+        "2021-05-03T19:50",
+        "2021-05-03T23:10",
+        "2021-05-04T00:40",
+    ]

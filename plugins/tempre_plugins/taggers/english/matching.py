@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise, repeat
 from typing import Any
 
+from tempre_plugins.taggers.english.logs import logged_times
 from tempre_plugins.taggers.english.rulebook import REACH, Rule, Rulebook
 
 _JOINING = re.compile(
@@ -66,12 +67,23 @@ def found_in(text: str, rules: Rulebook) -> list[Expression]:
             # A bracket that closes after a zone may not be the expression's own.
             end = found.end() - (found[0].count(")") > found[0].count("("))
             chosen.append(Expression(start, end, slots_of(found, rules.rules[rank], rules)))
-    joined = _joined(sorted(chosen, key=lambda expression: expression.start), text)
+    joined = _joined(_with_logged_times(chosen, text), text)
     ranges = [pair for pair in pairwise(joined) if _is_range(*pair, text)]
     # The last of "9, 16 and 27 August 2011" has most to give.
     for first, second in [*reversed(ranges), *ranges]:
         share(first, second)
     return joined
+
+
+def _with_logged_times(chosen: list[Expression], text: str) -> list[Expression]:
+    """In text order. A rule that took more than the four figures, as in "0215 hrs", stands."""
+    by_start = {expression.start: expression for expression in chosen}
+    longer = {place for e in chosen if e.end - e.start != 4 for place in range(e.start, e.end)}
+    for start, (hour, minute) in logged_times(text).items():
+        if start not in longer:
+            slots = {"hour": hour, "minute": minute, "logged": True}
+            by_start[start] = Expression(start, start + 4, slots)
+    return [by_start[start] for start in sorted(by_start)]
 
 
 def _is_range(first: Expression, second: Expression, text: str) -> bool:
@@ -194,7 +206,7 @@ def _joined(expressions: list[Expression], text: str) -> list[Expression]:
 
 def _complete(first: Expression, second: Expression) -> bool:
     """Whether the two name one time together, which leaves no gap between year and hour."""
-    if any(time.slots.keys() & {"type", "value", "every", "no_date"} for time in (first, second)):
+    if (first.slots.keys() | second.slots.keys()) & {"type", "value", "every", "no_date", "logged"}:
         return False
     levels, further = first.levels(), second.levels()
     both = levels | further

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -88,7 +89,10 @@ class SpanReader:
         first, last, touching = places.start, places.stop, self.found[places]
         if any("no_date" in t.slots and t.start <= start and end <= t.end for t in touching):
             return Phrase([Expression(start, end, {"no_date": True})]), Setting(None, "", "")
-        phrase = self._widened(start, end, touching)
+        if len(touching) == 1 and "logged" in touching[0].slots:
+            phrase = Phrase([replace(touching[0], slots=dict(touching[0].slots))])
+        else:
+            phrase = self._widened(start, end, touching)
         if len(touching) == len(phrase.ends) == 1:
             _complete(phrase.slots, touching[0].slots)
         self._bound(phrase, start, first, last)
