@@ -121,6 +121,15 @@ def test_added_labels_join_train_and_are_checked(tmp_path, monkeypatch):
         tempre.load_data("readings")
 
 
+def test_the_working_papers_need_no_download_and_share_no_text(monkeypatch):
+    monkeypatch.delenv("TEMPRE_DATA", raising=False)
+    data = tempre.load_data("working-papers")
+    assert {name: len(split) for name, split in data.splits.items()} == {"train": 300, "dev": 60}
+    documents = [document for split in data.splits.values() for document in split]
+    assert len({document.text for document in documents}) == 360
+    assert all(data.readings[document.id].events for document in documents)
+
+
 def test_dev_has_the_oracles_order_and_is_written_back_whole(dev, oracle, tmp_path):
     for raw, row in dev:
         assert row.reading.order.keys() == oracle.Gold(raw).ordered
