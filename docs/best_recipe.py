@@ -1,4 +1,4 @@
-"""The most accurate recipe for TB-Dense: an ensemble of a fine-tuned encoder and a frozen one.
+"""An ensemble of a fine-tuned encoder and a frozen one, beside each of the two.
 
 python docs/best_recipe.py matres|tbdense [--seed N] [--out FOLDER]
 

@@ -19,7 +19,7 @@ ROWS = [
     ("Auditors signed the report", 2021, 4, 19),
 ]
 MONTHS = {3: "March", 4: "April"}
-# Training saw layouts like the first four, and none of the others.
+# Training generates layouts like the first four. The working papers have some like the others.
 LAYOUTS = [
     "| {iso} | {text} |",
     "[{iso} 09:14] Maya: {text}",
@@ -33,6 +33,7 @@ LAYOUTS = [
     "=== {long} ===\n{text}.\n",
     "{iso} 10:02:11,431 app.main WARNING {text}",
     "Maya commented on {long}\n{text}.\n",
+    "{text} ............ {long}",
 ]
 
 
