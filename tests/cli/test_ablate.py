@@ -167,7 +167,7 @@ def test_what_is_missing_is_found_before_the_first_cell(
 ):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TEMPRE_DATA", str(tmp_path))
-    monkeypatch.setattr(execution, "fit_stage_one", None)
+    monkeypatch.setattr(execution.Store, "stage_one", None)
     first = f'[[cell]]\nname = "first"\nscorer.encoder = "{TINY_ENCODER}"\n'
     Path("study.toml").write_text(f'{first}[[cell]]\nname = "last"\n{cell}')
     assert message in cli("ablate", "study.toml", *flags.split(), fails=True).stderr
