@@ -67,7 +67,9 @@ def found_in(text: str, rules: Rulebook) -> list[Expression]:
             # A bracket that closes after a zone may not be the expression's own.
             end = found.end() - (found[0].count(")") > found[0].count("("))
             chosen.append(Expression(start, end, slots_of(found, rules.rules[rank], rules)))
-    joined = _joined(_with_logged_times(chosen, text), text)
+    if logged := logged_times(text):
+        chosen = _with_logged_times(chosen, logged)
+    joined = _joined(sorted(chosen, key=lambda expression: expression.start), text)
     ranges = [pair for pair in pairwise(joined) if _is_range(*pair, text)]
     # The last of "9, 16 and 27 August 2011" has most to give.
     for first, second in [*reversed(ranges), *ranges]:
@@ -75,15 +77,17 @@ def found_in(text: str, rules: Rulebook) -> list[Expression]:
     return joined
 
 
-def _with_logged_times(chosen: list[Expression], text: str) -> list[Expression]:
-    """In text order. A rule that took more than the four figures, as in "0215 hrs", stands."""
+def _with_logged_times(
+    chosen: list[Expression], logged: dict[int, tuple[int, int]]
+) -> list[Expression]:
+    """A rule that took more than the four figures, as in "0215 hrs", stands."""
     by_start = {expression.start: expression for expression in chosen}
     longer = {place for e in chosen if e.end - e.start != 4 for place in range(e.start, e.end)}
-    for start, (hour, minute) in logged_times(text).items():
+    for start, (hour, minute) in logged.items():
         if start not in longer:
             slots = {"hour": hour, "minute": minute, "logged": True}
             by_start[start] = Expression(start, start + 4, slots)
-    return [by_start[start] for start in sorted(by_start)]
+    return list(by_start.values())
 
 
 def _is_range(first: Expression, second: Expression, text: str) -> bool:
